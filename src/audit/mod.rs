@@ -1,0 +1,1 @@
+//! Pure rules from a trace and the repositories to findings.

@@ -1,0 +1,13 @@
+//! `casefile handover`.
+
+use std::process::ExitCode;
+
+use super::Context;
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, _: &Context) -> Result<ExitCode> {
+    Err(Error::new("`casefile handover` is not built yet"))
+}

@@ -1,0 +1,110 @@
+//! Reading and writing whole files without ever leaving half of one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use crate::{Error, Result};
+
+pub(crate) const MB: u64 = 1 << 20;
+
+/// Reads a UTF-8 text of at most `limit` bytes exactly as it is, with any BOM and CRLF.
+pub(crate) fn read_exact_text(path: &Path, limit: u64) -> Result<String> {
+    String::from_utf8(read_bytes(path, limit)?).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = 1 + memchr::memchr_iter(b'\n', valid).count();
+        Error::at(path, line, "not UTF-8 text").with_hint("save the file as UTF-8")
+    })
+}
+
+/// Reads a UTF-8 text of at most `limit` bytes, without a BOM and with `\n` for line ends.
+pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
+    read_exact_text(path, limit).map(|text| clean_text(&text))
+}
+
+/// The text without a BOM and with `\n` for line ends.
+pub(crate) fn clean_text(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+/// Reads a file, or refuses it if it is longer than `limit` bytes.
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let unreadable = |cause| Error::io("read", path, cause);
+    let file = File::open(path).map_err(unreadable)?;
+    let stated = file.metadata().map_err(unreadable)?.len();
+    let mut bytes = Vec::new();
+    if stated <= limit {
+        bytes.reserve(stated as usize + 1);
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    }
+    if stated.max(bytes.len() as u64) > limit {
+        let message = format!("{} is larger than the limit of {} MB", path.display(), limit / MB);
+        return Err(Error::new(message));
+    }
+    Ok(bytes)
+}
+
+/// Who may read a file that is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// The owner alone (0600).
+    Private,
+    /// As before, or as the umask has it for a new file.
+    Shared,
+}
+
+/// Replaces a file in one step, making its folder if need be. A symbolic link is followed.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8], access: Access) -> Result<()> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let write = || -> io::Result<()> {
+        let folder = target.parent().filter(|dir| !dir.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        if access == Access::Shared {
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        }
+        let mut draft = builder.prefix(".casefile-").tempfile_in(folder)?;
+        if let (Access::Shared, Ok(old)) = (access, fs::metadata(&target)) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file_mut().write_all(bytes)?;
+        // Only a replacement can lose something to a power cut, so only it waits for the disk.
+        if target.exists() {
+            draft.as_file().sync_data()?;
+        }
+        draft.persist(&target)?;
+        Ok(())
+    };
+    write().map_err(|cause| Error::io("write", path, cause))
+}
+
+/// Waits for an exclusive lock on `path`, held until the returned file is dropped.
+///
+/// Lock a side file or a folder, never a file that [`write_atomically`] replaces.
+pub(crate) fn lock(path: &Path) -> Result<File> {
+    let acquire = || -> io::Result<File> {
+        let file = if path.is_dir() {
+            File::open(path)?
+        } else {
+            File::options().create(true).append(true).open(path)?
+        };
+        file.lock()?;
+        Ok(file)
+    };
+    acquire().map_err(|cause| Error::io("lock", path, cause))
+}
+
+/// Resolves `.` and `..` without asking the file system.
+pub(crate) fn normalise(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for part in path.components() {
+        match (part, clean.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(clean.pop()),
+            _ => clean.push(part),
+        }
+    }
+    clean
+}

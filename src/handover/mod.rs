@@ -1,0 +1,1 @@
+//! Writes and reads handovers, reports and the end of a shift.

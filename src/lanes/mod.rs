@@ -1,0 +1,1 @@
+//! Who owns which file: the grammar of `AGENT_HANDOFF.md`, and the matching.

@@ -1,0 +1,1 @@
+//! Carries work to another agent: `ask`, `board` and `review`.

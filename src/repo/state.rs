@@ -1,0 +1,59 @@
+//! What git says of one repository. Plain data.
+
+use std::path::PathBuf;
+
+/// One repository or worktree, as the work left it.
+#[derive(Debug, Default)]
+pub(crate) struct RepoState {
+    pub root: PathBuf,
+    /// `None` when HEAD is detached.
+    pub branch: Option<String>,
+    /// The full hash; `None` before the first commit.
+    pub head: Option<String>,
+    pub upstream: Option<Upstream>,
+    /// The remote's URL as configured, not yet redacted.
+    pub remote: Option<String>,
+    /// The commit that the diff starts from; `None` for the empty tree.
+    pub start: Option<String>,
+    /// The commits between `start` and HEAD, oldest first.
+    pub commits: Vec<Commit>,
+    /// Lines as `git status --short` prints them.
+    pub status: Vec<String>,
+    /// The net change from `start` to the working tree, untracked files included, by path.
+    pub files: Vec<FileChange>,
+    /// What a reader should know about this diff's limits, in plain words.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Upstream {
+    pub name: String,
+    pub ahead: u32,
+    pub behind: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Commit {
+    pub hash: String,
+    pub subject: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct FileChange {
+    /// Relative to the root, with `/`.
+    pub path: String,
+    pub kind: ChangeKind,
+    pub added: usize,
+    pub removed: usize,
+    /// Lines from the first `@@` on; for a binary, huge or unreadable file, a line that says so.
+    pub hunks: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum ChangeKind {
+    Added,
+    Untracked,
+    Modified,
+    Deleted,
+    Renamed { from: String },
+}

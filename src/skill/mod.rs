@@ -1,0 +1,1 @@
+//! Installs the skill and reports drift.

@@ -1,0 +1,325 @@
+//! The agent-neutral record of work. Plain data.
+//!
+//! Long texts stay in the log: a [`Text`] says where, and [`Texts`] reads one back.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::shell::Effects;
+
+/// All that a session and its subagents did. Each list is in the order of happening.
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    pub source: Source,
+    pub prompts: Vec<Prompt>,
+    /// Commands that ran, without casefile's own.
+    pub commands: Vec<Command>,
+    /// Changes that reached the disk, by tool, patch or shell.
+    pub edits: Vec<Edit>,
+    /// Each file at its first reading by each agent in each turn.
+    pub reads: Vec<Read>,
+    pub lookups: Vec<Lookup>,
+    pub refusals: Vec<Refusal>,
+    /// What the main agent said aloud.
+    pub statements: Vec<Statement>,
+}
+
+impl Trace {
+    /// The agent's last words, unless the user has spoken since.
+    pub(crate) fn closing_statement(&self) -> Option<&Statement> {
+        let last_prompt = self.prompts.last().map_or(0, |prompt| prompt.step.order);
+        self.statements.last().filter(|statement| statement.step.order >= last_prompt)
+    }
+}
+
+/// A coding client whose logs casefile reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Client {
+    /// Claude Code.
+    #[default]
+    Claude,
+    /// Codex CLI.
+    Codex,
+}
+
+impl Client {
+    /// The short name used in JSON and on the command line.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+        }
+    }
+}
+
+impl fmt::Display for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+        })
+    }
+}
+
+/// Where a trace came from, and what of it could not be read.
+#[derive(Debug, Default)]
+pub(crate) struct Source {
+    pub client: Client,
+    pub client_version: Option<String>,
+    /// The folder in which the session started.
+    pub cwd: Option<Arc<str>>,
+    /// The session's own log first, then those of its history and subagents.
+    pub logs: Vec<LogSummary>,
+    /// How often each record type that casefile does not know was seen.
+    pub unknown_records: BTreeMap<String, usize>,
+    /// Parts of the session that the log names but that were not found, in plain words.
+    pub gaps: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct LogSummary {
+    pub path: PathBuf,
+    pub lines: u32,
+    pub unreadable: Vec<Unreadable>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Unreadable {
+    pub line: u32,
+    pub why: &'static str,
+}
+
+/// The name by which an item is cited: `C4`, or `A1.C3` in the first subagent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Id {
+    /// 0 for the main agent.
+    pub agent: u32,
+    pub series: Series,
+    pub number: u32,
+}
+
+/// Each series counts from 1, by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Series {
+    Prompt,
+    Command,
+    Edit,
+    Lookup,
+    Statement,
+}
+
+impl Series {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Prompt, Self::Command, Self::Edit, Self::Lookup, Self::Statement];
+
+    pub(crate) fn letter(self) -> char {
+        match self {
+            Self::Prompt => 'P',
+            Self::Command => 'C',
+            Self::Edit => 'E',
+            Self::Lookup => 'X',
+            Self::Statement => 'S',
+        }
+    }
+}
+
+impl Id {
+    pub(crate) fn is_subagent(self) -> bool {
+        self.agent != 0
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_subagent() {
+            write!(f, "A{}.", self.agent)?;
+        }
+        write!(f, "{}{}", self.series.letter(), self.number)
+    }
+}
+
+impl FromStr for Id {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        fn number_after(letter: char, text: &str) -> Option<u32> {
+            let digits = text.strip_prefix([letter, letter.to_ascii_lowercase()])?;
+            digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
+        }
+        let (agent, item) = match text.split_once('.') {
+            Some((agent, item)) => (number_after('A', agent).ok_or(())?, item),
+            None => (0, text),
+        };
+        let id = |series: Series| {
+            number_after(series.letter(), item).map(|number| Self { agent, series, number })
+        };
+        Series::ALL.into_iter().find_map(id).ok_or(())
+    }
+}
+
+impl serde::Serialize for Id {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// When and where an item happened.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub id: Id,
+    /// Rises with time across all lists and agents. A command shares it with its own edits.
+    pub order: u32,
+    /// How many prompts the user had given by then.
+    pub turn: u32,
+    /// Index into [`Source::logs`].
+    pub log: u32,
+    pub line: u32,
+    /// Milliseconds since the Unix epoch, or 0 where the log has no times.
+    pub time: i64,
+    /// The user went back to before this turn. Its edits may or may not still be on disk.
+    pub rewound: bool,
+}
+
+/// A text of any length, left where it lies.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Text {
+    #[default]
+    Empty,
+    Logged(Quote),
+    /// Output that arrived in several records.
+    Joined(Vec<Quote>),
+    /// A short text that casefile put together.
+    Inline(Arc<str>),
+}
+
+/// The `index`-th text of the record that lies at `offset` in a log.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quote {
+    pub log: u32,
+    pub offset: u64,
+    pub length: u32,
+    pub index: u32,
+}
+
+/// Reads texts back, whole and not yet redacted.
+pub(crate) trait Texts: Sync {
+    fn read(&self, text: &Text) -> String;
+}
+
+#[derive(Debug)]
+pub(crate) struct Prompt {
+    pub step: Step,
+    pub kind: PromptKind,
+    pub text: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum PromptKind {
+    Typed,
+    /// Typed while the agent was working.
+    MidTurn,
+    /// Given to a question that the agent asked.
+    Answer,
+}
+
+#[derive(Debug)]
+pub(crate) struct Command {
+    pub step: Step,
+    pub line: Text,
+    /// The folder that it started in, against which the paths in `effects` are resolved.
+    pub cwd: Arc<str>,
+    pub effects: Arc<Effects>,
+    pub outcome: Outcome,
+    pub output: Text,
+    /// The user typed it, not the agent.
+    pub by_user: bool,
+}
+
+/// How a command ended, as far as the log tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Exited(i32),
+    /// It failed, and the log gives no number.
+    Failed,
+    /// The user or a timeout ended it, with this code if the log has one.
+    Stopped(Option<i32>),
+    /// Still running, or the log does not say.
+    Unknown,
+}
+
+impl Outcome {
+    pub(crate) fn exit(self) -> Option<i32> {
+        match self {
+            Self::Exited(code) | Self::Stopped(Some(code)) => Some(code),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn succeeded(self) -> bool {
+        self == Self::Exited(0)
+    }
+
+    pub(crate) fn failed(self) -> bool {
+        !self.succeeded() && self != Self::Unknown
+    }
+}
+
+/// One file changed. A patch's files share one id; a shell edit has its command's id.
+#[derive(Debug)]
+pub(crate) struct Edit {
+    pub step: Step,
+    /// Absolute where the log names a folder. A shell command may name a folder or a glob.
+    pub path: Arc<str>,
+    pub change: Change,
+    /// The change as diff hunks, where the log has them.
+    pub hunks: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Change {
+    Created,
+    /// Changed, or written by something that does not tell whether it existed.
+    Modified,
+    Deleted,
+}
+
+#[derive(Debug)]
+pub(crate) struct Read {
+    pub path: Arc<str>,
+    pub turn: u32,
+    pub subagent: bool,
+}
+
+/// A web, MCP or other outside call.
+#[derive(Debug)]
+pub(crate) struct Lookup {
+    pub step: Step,
+    pub tool: Arc<str>,
+    pub request: Text,
+    pub response: Text,
+    pub failed: bool,
+}
+
+/// A call that never ran. It keeps the id that it took in its own series.
+#[derive(Debug)]
+pub(crate) struct Refusal {
+    pub step: Step,
+    /// The command line, the path or the tool that was asked for.
+    pub call: Text,
+    /// False where the client or its sandbox said no.
+    pub by_user: bool,
+    pub reason: Text,
+}
+
+#[derive(Debug)]
+pub(crate) struct Statement {
+    pub step: Step,
+    pub text: Text,
+}

@@ -1,0 +1,1 @@
+//! A read-only timeline of handovers, bundles, board items and commits.
