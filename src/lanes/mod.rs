@@ -1,1 +1,51 @@
-//! Who owns which file: the grammar of `AGENT_HANDOFF.md`, and the matching.
+//! Who owns which file: the grammar of `AGENT_HANDOFF.md` and the matching.
+
+mod name;
+mod outline;
+mod ownership;
+mod pattern;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use name::same_agent;
+pub(crate) use outline::{Line, Outline};
+pub(crate) use ownership::{Class, Conflict, Entry, Malformed, Ownership};
+
+use crate::{Error, Result, files};
+
+/// The file, in a project's root, that says who may edit what.
+pub(crate) const FILE_NAME: &str = "AGENT_HANDOFF.md";
+
+const SIZE_LIMIT: u64 = 4 * files::MB;
+
+/// Reads the ownership section of a handoff file.
+pub(crate) fn read(path: &Path) -> Result<Ownership> {
+    Ownership::parse(&String::from_utf8_lossy(&read_bytes(path)?)).map_err(|fault| fault.at(path))
+}
+
+/// Reads a handoff file as it is: it need not be valid UTF-8.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    files::read_bytes(path, SIZE_LIMIT)
+}
+
+/// The nearest handoff file in `folder` or above it, within the same repository.
+pub(crate) fn find(folder: &Path) -> Option<PathBuf> {
+    let holds = |folder: &Path, name| folder.join(name).exists();
+    let root = folder.ancestors().find(|it| holds(it, FILE_NAME) || holds(it, ".git"))?;
+    Some(root.join(FILE_NAME)).filter(|handoff| handoff.exists())
+}
+
+/// An absolute path as ownership patterns see it: from `root`, with `/` and without dots.
+pub(crate) fn relative(root: &Path, path: &Path) -> String {
+    let (root, path) = (files::normalise(root), files::normalise(path));
+    let shared = root.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let up = root.components().skip(shared).map(|_| "..".into());
+    let down = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+impl Malformed {
+    pub(crate) fn at(self, path: &Path) -> Error {
+        Error::at(path, self.line, self.message).with_hint(Self::REMEDY)
+    }
+}

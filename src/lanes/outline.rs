@@ -1,0 +1,94 @@
+//! The lines and sections of a Markdown file, with the place of each in its bytes.
+//!
+//! The handoff's grammar is made of lines, not of CommonMark blocks, and a rewrite must keep
+//! bytes that are not UTF-8. So this knows only headings, bullets and code fences.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+const BOM: &[u8] = "\u{feff}".as_bytes();
+
+pub(crate) struct Outline<'a> {
+    pub lines: Vec<Line<'a>>,
+    /// The line on which a fence opens that nothing closes.
+    pub open_fence: Option<usize>,
+}
+
+pub(crate) struct Line<'a> {
+    pub number: usize,
+    /// Its bytes, with the line end.
+    pub span: Range<usize>,
+    /// Part of a code fence, and so no heading, field or bullet.
+    pub fenced: bool,
+    text: Cow<'a, str>,
+}
+
+impl<'a> Outline<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        let body = bytes.strip_prefix(BOM).unwrap_or(bytes);
+        let mut start = bytes.len() - body.len();
+        let mut fence: Option<(usize, String)> = None;
+        let mut lines = Vec::new();
+        for (raw, number) in body.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+            let text = String::from_utf8_lossy(raw);
+            let was_fenced = fence.is_some();
+            match (&fence, fence_mark(&text)) {
+                (None, Some((mark, _))) => fence = Some((number, mark.to_owned())),
+                (Some((_, opener)), Some((mark, ""))) if mark.starts_with(opener) => fence = None,
+                _ => {}
+            }
+            let fenced = was_fenced || fence.is_some();
+            lines.push(Line { number, span: start..start + raw.len(), fenced, text });
+            start += raw.len();
+        }
+        Self { lines, open_fence: fence.map(|(number, _)| number) }
+    }
+
+    /// Each `## ` section, with its heading as the first line.
+    pub(crate) fn sections(&self) -> impl Iterator<Item = &[Line<'a>]> {
+        let parts = self.lines.chunk_by(|_, next| next.heading(2).is_none());
+        parts.filter(|part| part[0].heading(2).is_some())
+    }
+
+    pub(crate) fn section(&self, title: &str) -> Option<&[Line<'a>]> {
+        self.sections().find(|section| section[0].is_heading(2, title))
+    }
+}
+
+impl Line<'_> {
+    /// Without trailing blanks.
+    pub(crate) fn text(&self) -> &str {
+        self.text.trim_end()
+    }
+
+    pub(crate) fn heading(&self, level: usize) -> Option<&str> {
+        let title = self.text().trim_start_matches('#');
+        let marks = self.text().len() - title.len();
+        (!self.fenced && marks == level && title.starts_with(char::is_whitespace))
+            .then(|| title.trim_end_matches(['#', ':']).trim())
+    }
+
+    pub(crate) fn is_heading(&self, level: usize, title: &str) -> bool {
+        let wanted = title.split(' ');
+        let matches = |found: &str| {
+            found.split_whitespace().map(str::to_lowercase).eq(wanted.map(str::to_lowercase))
+        };
+        self.heading(level).is_some_and(matches)
+    }
+
+    /// What follows a bullet in column 1.
+    pub(crate) fn bullet(&self) -> Option<&str> {
+        let rest = self.text().strip_prefix(['-', '*', '+'])?;
+        let is_rule = rest.chars().all(|c| matches!(c, '-' | '*' | ' '));
+        (!self.fenced && !is_rule && rest.starts_with(char::is_whitespace)).then(|| rest.trim())
+    }
+}
+
+/// The run of backticks or tildes that makes a line a fence, and the text after it.
+fn fence_mark(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim();
+    let sign = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let (mark, info) = line.split_at(line.len() - line.trim_start_matches(sign).len());
+    let is_code_span = sign == '`' && info.contains('`');
+    (mark.len() >= 3 && !is_code_span).then_some((mark, info))
+}
