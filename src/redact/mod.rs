@@ -1,26 +1,184 @@
 //! Finds credentials in text and masks them.
+//!
+//! A text is made inert, then searched by the table in [`rules`], which yields spans. A [`Masker`]
+//! turns the spans of all the texts of one document into numbered placeholders.
 
+mod credential_file;
+mod inert;
+mod masker;
+mod placeholder;
+mod rules;
+mod spans;
+mod spelling;
+
+use std::borrow::Cow;
 use std::fmt;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+pub(crate) use credential_file::is_credential_file;
+pub(crate) use inert::mark_controls;
+pub(crate) use masker::Masker;
+pub(crate) use placeholder::{count_masked, cut_point};
+use spans::Span;
 
 /// The rules by which credentials are found.
-#[derive(Default)]
-#[non_exhaustive]
-pub struct Redactor {}
+///
+/// ```
+/// let redacted = casefile::Redactor::new().redact("max_tokens = 4096");
+/// assert_eq!(&*redacted, "max_tokens = 4096");
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Redactor {
+    project: Option<Arc<ProjectRules>>,
+}
+
+#[derive(Debug)]
+struct ProjectRules {
+    patterns: Vec<Pattern>,
+    allowed: Vec<String>,
+}
+
+/// A project's own shape of secret. If it has a group named `secret`, only that is masked.
+#[derive(Debug)]
+pub(crate) struct Pattern(Regex);
+
+/// Where a text comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Ordinary,
+    /// The contents, a diff or a listing of a credential file: keys stay, all values go.
+    CredentialFile,
+}
+
+/// An inert text with the places of its secrets, ready for a [`Masker`].
+#[derive(Clone, Default)]
+pub(crate) struct Scanned {
+    text: String,
+    spans: Vec<Span>,
+}
+
+/// A credential that stands unmasked in a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Credential {
+    /// A byte offset on the credential's first line; exact unless that line has control characters.
+    pub offset: usize,
+    pub kind: &'static str,
+}
 
 impl Redactor {
     /// A redactor with the built-in rules.
     pub fn new() -> Self {
         Self::default()
     }
+
+    /// The built-in rules, with a project's patterns and the values that it declares harmless.
+    pub(crate) fn for_project(patterns: Vec<Pattern>, allowed: Vec<String>) -> Self {
+        Self { project: Some(Arc::new(ProjectRules { patterns, allowed })) }
+    }
+
+    /// Redacts a text that is a document of its own.
+    pub fn redact(&self, text: &str) -> Redacted {
+        let scanned = self.scan(text.to_owned(), Origin::Ordinary);
+        if scanned.spans.is_empty() {
+            return Redacted(scanned.text);
+        }
+        let mut masker = Masker::new(self);
+        masker.learn(&scanned);
+        masker.mask(&scanned)
+    }
+
+    /// Finds the secrets in one text of a larger document.
+    pub(crate) fn scan(&self, mut text: String, origin: Origin) -> Scanned {
+        if let Cow::Owned(inert) = mark_controls(&text) {
+            text = inert;
+        }
+        Scanned { spans: self.find(&text, origin), text }
+    }
+
+    /// The credentials in a finished page, in order. E-mail addresses do not count.
+    pub(crate) fn credentials(&self, page: &str) -> Vec<Credential> {
+        let inert = mark_controls(page);
+        let mut origins = inert::Origins::new(page, &inert);
+        let spans = self.find(&inert, Origin::Ordinary).into_iter();
+        spans
+            .filter(|span| span.kind != rules::EMAIL)
+            .map(|span| Credential { offset: origins.of(span.range.start), kind: span.kind })
+            .collect()
+    }
+
+    fn find(&self, text: &str, origin: Origin) -> Vec<Span> {
+        let mut found = rules::find(text);
+        if origin == Origin::CredentialFile {
+            credential_file::find_values(text, &mut found);
+        }
+        if let Some(project) = &self.project {
+            found.extend(project.patterns.iter().flat_map(|pattern| pattern.find(text)));
+            found.retain(|span| !project.allowed.iter().any(|value| value == span.of(text)));
+        }
+        spans::settle(found, text)
+    }
 }
 
-/// Text that has been through redaction. Only this module makes one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
+impl Pattern {
+    /// Compiles a regular expression in ASCII mode, or says in one line what is wrong with it.
+    pub(crate) fn new(source: &str) -> Result<Self, String> {
+        let regex = RegexBuilder::new(source).unicode(false).multi_line(true).build();
+        let regex = regex.map_err(|error| {
+            let message = error.to_string();
+            message.lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
+        })?;
+        if regex.is_match(b"") {
+            return Err("it matches the empty text".to_owned());
+        }
+        Ok(Self(regex))
+    }
+
+    fn find(&self, text: &str) -> impl Iterator<Item = Span> {
+        self.0.captures_iter(text.as_bytes()).map(|groups| {
+            let found = groups.name("secret").unwrap_or_else(|| groups.get_match());
+            let whole = spans::floor(text, found.start())..spans::ceil(text, found.end());
+            Span::new(whole, "project-secret")
+        })
+    }
+}
+
+/// Text that has been through redaction, and holds no control character but `\n` and `\t`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Redacted(String);
+
+impl Redacted {
+    /// A part of the text. Both ends move back to a [`cut_point`].
+    pub(crate) fn slice(&self, range: Range<usize>) -> Self {
+        let end = cut_point(self, range.end);
+        Self(masker::cut(self, cut_point(self, range.start).min(end)..end))
+    }
+}
+
+impl Deref for Redacted {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl AsRef<str> for Redacted {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl From<Redacted> for String {
+    fn from(text: Redacted) -> Self {
+        text.0
+    }
+}
 
 impl fmt::Display for Redacted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        self.0.fmt(f)
     }
 }
