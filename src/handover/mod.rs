@@ -1,1 +1,13 @@
 //! Writes and reads handovers, reports and the end of a shift.
+
+mod folder;
+mod handoff;
+mod lint;
+mod message;
+mod status;
+
+pub(crate) use folder::{FOLDER_NAME, Filed, Folder, read_folder};
+pub(crate) use handoff::{Handoff, Progress};
+pub(crate) use lint::{Problem, lint};
+pub(crate) use message::{Kind, Marker, Message};
+pub(crate) use status::Status;

@@ -1,0 +1,99 @@
+//! The parts of `AGENT_HANDOFF.md` around its ownership section.
+
+use std::fmt;
+
+use super::message::split_label;
+use crate::lanes::{Line, Outline, Ownership};
+
+pub(super) const UPDATED: &str = "Last updated";
+pub(super) const AGENT: &str = "Last agent";
+pub(super) const STATUS: &str = "Status";
+
+pub(super) const TASK: &str = "Current task";
+pub(super) const STATE: &str = "Current state";
+pub(super) const FILES: &str = "Files changed this shift";
+pub(super) const TESTS: &str = "Tests";
+pub(super) const CONCERNS: &str = "Open concerns";
+pub(super) const NEXT: &str = "Next agent starts from";
+pub(super) const HISTORY: &str = "History";
+
+/// In the order in which they stand.
+pub(super) const SECTIONS: [&str; 8] =
+    [TASK, STATE, Ownership::TITLE, FILES, TESTS, CONCERNS, NEXT, HISTORY];
+
+pub(crate) struct Handoff<'a> {
+    pub(super) outline: Outline<'a>,
+}
+
+/// The value of `**Status:**`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Progress {
+    Bootstrap,
+    InProgress,
+    Done,
+    Blocked,
+    Paused,
+}
+
+impl<'a> Handoff<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self { outline: Outline::new(bytes) }
+    }
+
+    /// Whether the text is meant as a handoff file, however faulty.
+    pub(super) fn is_recognised(&self) -> bool {
+        let is_title = |line: &Line| line.heading(1).is_some_and(|it| it.contains("AGENT_HANDOFF"));
+        self.outline.section(Ownership::TITLE).is_some()
+            || self.header(AGENT).is_some()
+            || self.outline.lines.iter().any(is_title)
+    }
+
+    /// A field above the first section, and its value.
+    pub(super) fn header(&self, label: &str) -> Option<(&Line<'a>, &str)> {
+        let is_section = |line: &Line| SECTIONS.iter().any(|title| line.is_heading(2, title));
+        let top = self.outline.lines.iter().take_while(|line| !is_section(line));
+        top.filter(|line| !line.fenced).find_map(|line| {
+            let (found, value) = split_label(line.bullet().unwrap_or(line.text()))?;
+            found.eq_ignore_ascii_case(label).then_some((line, value))
+        })
+    }
+
+    /// The lines of a section that are not blank.
+    pub(super) fn body(&self, title: &str) -> impl Iterator<Item = &Line<'a>> {
+        let lines = self.outline.section(title).unwrap_or_default();
+        lines.iter().skip(1).filter(|line| !line.text().is_empty())
+    }
+
+    /// A section as one line.
+    pub(super) fn summary(&self, title: &str) -> Option<String> {
+        let lines = self.body(title).map(|line| line.bullet().unwrap_or(line.text().trim()));
+        Some(lines.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn updated(&self) -> Option<&str> {
+        self.header(UPDATED).map(|(_, value)| value)
+    }
+
+    pub(crate) fn task(&self) -> Option<String> {
+        self.summary(TASK)
+    }
+
+    pub(crate) fn progress(&self) -> Option<Progress> {
+        let (_, value) = self.header(STATUS)?;
+        let value = value.trim_start_matches(['`', '*']).to_lowercase().replace([' ', '_'], "-");
+        let all = <Progress as clap::ValueEnum>::value_variants();
+        all.iter().copied().find(|progress| value.starts_with(&progress.to_string()))
+    }
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bootstrap => "bootstrap",
+            Self::InProgress => "in-progress",
+            Self::Done => "done",
+            Self::Blocked => "blocked",
+            Self::Paused => "paused",
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Whose turn it is, and which blocks wait for the owner.
+
+use serde::Serialize;
+
+use super::{Filed, Folder, Kind, Marker};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Status<'a> {
+    /// `None` before the first message, and when the newest has no marker.
+    pub turn: Option<&'a str>,
+    /// The file of the newest handover or report.
+    pub newest: Option<&'a str>,
+    pub round: Option<u32>,
+    /// Oldest first, answered or not.
+    pub blocks: Vec<Block<'a>>,
+    /// Owner decisions whose `Gate:` names no block.
+    pub unmatched_decisions: Vec<&'a str>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Block<'a> {
+    pub file: &'a str,
+    pub sender: &'a str,
+    pub question: &'a str,
+    /// The file of the owner decision. No later report closes a block.
+    pub answered_in: Option<&'a str>,
+}
+
+/// An owner decision, with its `Gate:` in lower case.
+struct Decision<'a> {
+    filed: &'a Filed,
+    gate: String,
+}
+
+impl<'a> Status<'a> {
+    pub(crate) fn of(folder: &'a Folder) -> Self {
+        let (decisions, rounds): (Vec<_>, Vec<_>) =
+            folder.messages.iter().partition(|filed| filed.message.kind == Kind::OwnerDecision);
+        let decisions: Vec<_> = decisions.into_iter().map(Decision::new).collect();
+        let block = |(filed, question): (&'a Filed, &'a str)| {
+            let answer = decisions.iter().find(|decision| decision.answers(filed, question));
+            let answered_in = answer.map(|decision| decision.filed.name.as_str());
+            Block { file: &filed.name, sender: filed.sender(), question, answered_in }
+        };
+        let asked = || rounds.iter().copied().flat_map(questions);
+        let blocks: Vec<_> = asked().map(block).collect();
+        let unmatched = decisions.iter().filter(|it| !asked().any(|(by, q)| it.answers(by, q)));
+        let newest = folder.newest();
+        let turn = newest.and_then(|filed| match filed.message.marker()? {
+            Marker::Ready(peer) => Some(peer.as_str()),
+            Marker::Blocked(_) if blocks.last()?.answered_in.is_some() => Some(filed.sender()),
+            Marker::Blocked(_) => Some("owner"),
+        });
+        Self {
+            turn,
+            newest: newest.map(|filed| filed.name.as_str()),
+            round: newest.and_then(|filed| filed.message.round),
+            unmatched_decisions: unmatched.map(|decision| decision.filed.name.as_str()).collect(),
+            blocks,
+        }
+    }
+}
+
+/// Also a block with text after it: a slip of the pen must not hide a question.
+fn questions(filed: &Filed) -> impl Iterator<Item = (&Filed, &str)> {
+    filed.message.markers.iter().filter_map(move |(_, marker)| match marker {
+        Marker::Blocked(question) => Some((filed, question.as_str())),
+        Marker::Ready(_) => None,
+    })
+}
+
+impl<'a> Decision<'a> {
+    fn new(filed: &'a Filed) -> Self {
+        let gate = filed.message.field("Gate").map(|field| field.value().to_lowercase());
+        Self { filed, gate: gate.unwrap_or_default() }
+    }
+
+    /// By naming the block's file or, where it names no file, by repeating the question.
+    fn answers(&self, block: &Filed, question: &str) -> bool {
+        let names_a_file = self.gate.contains("-report") || self.gate.contains("-handover");
+        let repeats = !question.is_empty() && self.gate.contains(&question.to_lowercase());
+        self.gate.contains(block.name.to_lowercase().trim_end_matches(".md"))
+            || !names_a_file && repeats && self.filed.date >= block.date
+    }
+}
