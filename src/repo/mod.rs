@@ -1,5 +1,129 @@
 //! Asks git about the work: roots, anchors, status, diff and fingerprint. Writes nothing.
 
+mod changes;
+mod fingerprint;
+mod git;
+mod history;
+mod patch;
+mod roots;
 mod state;
+mod status;
+#[cfg(all(test, unix))]
+mod tests;
+mod worktree;
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+use changes::Changes;
+pub(crate) use fingerprint::{Fingerprint, drift};
+use git::{Git, Settings};
+pub(crate) use history::recent_commits;
+pub(crate) use roots::{root_of, roots_of};
 pub(crate) use state::*;
+use status::Status;
+
+/// A repository of which all is known that needs no log.
+pub(crate) struct Repo {
+    git: Git,
+    settings: Settings,
+    status: Status,
+}
+
+impl Repo {
+    /// Reads the settings and the status of the repository whose top folder is `root`.
+    pub(crate) fn open(root: &Path) -> Result<Self> {
+        let mut git = Git::new(root);
+        let settings = git.settings()?;
+        git.disarm_filters(&settings);
+        let status = Status::read(&git)?;
+        Ok(Self { git, settings, status })
+    }
+
+    pub(crate) fn inspect(&self, request: &Request) -> Result<RepoState> {
+        let (git, status) = (&self.git, &self.status);
+        let diff = || {
+            let span = history::span(git, status.head.as_deref(), request)?;
+            Changes::since(span.start.as_deref(), self, &request.leave_out).map(|net| (span, net))
+        };
+        let (diff, ignored) = side_by_side(diff, || self.ignored(&request.touched));
+        let (span, changes) = diff?;
+        Ok(RepoState {
+            root: git.root.clone(),
+            branch: status.branch.clone(),
+            head: status.head.clone(),
+            upstream: status.upstream.clone(),
+            remote: self.settings.remote_url(status.branch.as_deref()),
+            fingerprint: Fingerprint::of(span.start.as_deref(), &changes.contents),
+            start: span.start,
+            commits: span.commits,
+            status: status.short_lines(|path| !changes.left_out.contains(path)),
+            files: changes.files,
+            remarks: [span.remarks, changes.remarks].concat(),
+            ignored,
+        })
+    }
+
+    fn ignored(&self, touched: &[PathBuf]) -> Vec<String> {
+        let mut unlisted: BTreeSet<PathBuf> = roots::within(&self.git.root, touched).collect();
+        for entry in &self.status.entries {
+            unlisted.remove(&entry.path);
+        }
+        if unlisted.is_empty() {
+            return Vec::new();
+        }
+        // `./` keeps a leading colon from being read as pathspec magic.
+        let paths = unlisted.iter().map(|path| Path::new(".").join(path));
+        let answer = self.git.ask_about(&["check-ignore"], paths);
+        git::fields(&answer)
+            .map(|path| git::text(path.strip_prefix(b"./").unwrap_or(path)))
+            .collect()
+    }
+}
+
+/// [`Repo::open`] and [`Repo::inspect`] in one.
+pub(crate) fn inspect(root: &Path, request: &Request) -> Result<RepoState> {
+    Repo::open(root)?.inspect(request)
+}
+
+/// The lines of `git status --short`, with every untracked file by name.
+pub(crate) fn short_status(root: &Path) -> Result<Vec<String>> {
+    Ok(Repo::open(root)?.status.short_lines(|_| true))
+}
+
+/// What the next commit would change, relative to the root; both sides of a rename.
+pub(crate) fn staged_paths(root: &Path) -> Result<Vec<String>> {
+    let mut git = Git::new(root).with_callers_index();
+    let settings = git.settings()?;
+    git.disarm_filters(&settings);
+    let from = if git.has_commit("HEAD")? { "HEAD" } else { settings.empty_tree() };
+    let options = ["--cached", "--ita-invisible-in-index", "--ignore-submodules=dirty"];
+    let names =
+        git.run(&[&["diff-index", "--name-only", "-z"], &options[..], &[from, "--"]].concat())?;
+    Ok(git::fields(&names).map(git::text).collect())
+}
+
+/// Runs two jobs at once: each mostly waits for git.
+fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
+    std::thread::scope(|scope| {
+        let there = scope.spawn(there);
+        (here(), there.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// `1 file`, `2 files`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few names, and how many more there are.
+fn some_of(names: &[String]) -> String {
+    const NAMED: usize = 5;
+    match names.split_at_checked(NAMED) {
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::Fingerprint;
+
 /// One repository or worktree, as the work left it.
 #[derive(Debug, Default)]
 pub(crate) struct RepoState {
@@ -23,9 +25,12 @@ pub(crate) struct RepoState {
     pub files: Vec<FileChange>,
     /// What a reader should know about this diff's limits, in plain words.
     pub remarks: Vec<String>,
+    /// The touched paths that git ignores, relative to the root.
+    pub ignored: Vec<String>,
+    pub fingerprint: Fingerprint,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Upstream {
     pub name: String,
     pub ahead: u32,
@@ -56,4 +61,26 @@ pub(crate) enum ChangeKind {
     Modified,
     Deleted,
     Renamed { from: String },
+}
+
+/// What the log and the flags say about the work in a repository.
+#[derive(Debug, Default)]
+pub(crate) struct Request {
+    /// Start from the merge base with this ref, whatever the log says of commits.
+    pub base: Option<String>,
+    pub commits: Vec<LoggedCommit>,
+    /// Absolute paths that the work changed; those outside the repository are passed over.
+    pub touched: Vec<PathBuf>,
+    /// Absolute paths that are no part of the work, such as the bundle itself.
+    pub leave_out: Vec<PathBuf>,
+}
+
+/// A commit that the log shows being made.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LoggedCommit {
+    /// Possibly abbreviated.
+    pub hash: Option<String>,
+    pub subject: Option<String>,
+    /// When the command was called, in milliseconds since the Unix epoch; 0 if unknown.
+    pub time: i64,
 }

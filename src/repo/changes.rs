@@ -1,0 +1,220 @@
+//! The net change from a commit to the working tree: staged, unstaged and untracked work.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use similar::TextDiff;
+
+use super::patch::{self, FILE_LIMIT, Patch, TOTAL_LIMIT};
+use super::status::one_line;
+use super::worktree::{self, Digest, HASH_LIMIT};
+use super::{ChangeKind, FileChange, Repo, counted, git, roots, some_of};
+use crate::Result;
+use crate::files::MB;
+
+/// Further untracked files are listed and fingerprinted, but their text is not kept.
+const UNTRACKED_LIMIT: usize = 2000;
+
+/// What each changed path now holds; `None` where it is deleted.
+pub(super) type Contents = BTreeMap<PathBuf, Option<Digest>>;
+
+#[derive(Default)]
+pub(super) struct Changes {
+    pub files: Vec<FileChange>,
+    pub contents: Contents,
+    /// Bundles, which are no part of the work that they describe.
+    pub left_out: BTreeSet<PathBuf>,
+    pub remarks: Vec<String>,
+}
+
+impl Changes {
+    /// `start` is a full hash, or `None` for the empty tree.
+    pub(super) fn since(start: Option<&str>, repo: &Repo, leave_out: &[PathBuf]) -> Result<Self> {
+        let root = &repo.git.root;
+        let left_out = roots::within(root, leave_out).collect();
+        let mut changes = Self { left_out, ..Self::default() };
+        let mut patches = tracked(start, repo)?;
+        changes.add_untracked(repo, &mut patches);
+        changes.leave_out_bundles(root, &mut patches);
+        patches.sort_by(|a, b| a.path.cmp(&b.path));
+        // A file that became a link, or that left the index but not the disk, comes twice.
+        patches.dedup_by(|second, first| {
+            let twice = first.path == second.path;
+            if twice {
+                first.change.kind = ChangeKind::Modified;
+                first.change.added += second.change.added;
+                first.change.hunks += &second.change.hunks;
+            }
+            twice
+        });
+        changes.hash(root, &patches);
+        changes.remark_on_conflicts(repo);
+        changes.remark_on_filters(repo, &patches);
+        changes.files = patches.into_iter().map(|patch| patch.change).collect();
+        Ok(changes)
+    }
+
+    fn add_untracked(&mut self, repo: &Repo, patches: &mut Vec<Patch>) {
+        let entries = repo.status.entries.iter().filter(|entry| entry.is_untracked());
+        let (nested, mut files): (Vec<_>, Vec<_>) = entries
+            .map(|entry| &entry.path)
+            .partition(|path| path.as_os_str().as_encoded_bytes().ends_with(b"/"));
+        // Shallow ones first: a forgotten `node_modules` must not crowd out the work.
+        files.sort_by_cached_key(|path| path.components().count());
+        let (mut room, mut unread) = (TOTAL_LIMIT, 0);
+        for (index, path) in files.into_iter().enumerate() {
+            let mut patch = Patch::new(path.clone(), ChangeKind::Untracked);
+            if index < UNTRACKED_LIMIT && room > 0 {
+                read_new_file(&repo.git.root.join(path), &mut patch);
+                room = room.saturating_sub(patch.change.hunks.len());
+            } else {
+                patch.describe("not read: too much is untracked");
+                unread += 1;
+            }
+            patches.push(patch);
+        }
+        if unread > 0 {
+            let files = counted(unread, "untracked file");
+            self.remarks.push(format!("Listed without their text, as there is too much: {files}."));
+        }
+        self.remark("Nested repositories are not part of this diff", nested);
+    }
+
+    fn leave_out_bundles(&mut self, root: &Path, patches: &mut Vec<Patch>) {
+        let others: Vec<PathBuf> = patches
+            .iter()
+            .filter(|patch| !self.left_out.contains(&patch.path) && is_bundle(root, patch))
+            .map(|patch| patch.path.clone())
+            .collect();
+        self.remark("Other casefile bundles are not part of this diff", &others);
+        self.left_out.extend(others);
+        patches.retain(|patch| !self.left_out.contains(&patch.path));
+    }
+
+    fn hash(&mut self, root: &Path, patches: &[Patch]) {
+        let (mut partly, mut unreadable) = (Vec::new(), Vec::new());
+        for Patch { path, renamed_from, change } in patches {
+            if let Some(from) = renamed_from {
+                self.contents.entry(from.clone()).or_default();
+            }
+            let file = root.join(path);
+            let content = (change.kind != ChangeKind::Deleted).then(|| {
+                let hashed = worktree::hash(&file);
+                match hashed {
+                    Ok((_, length)) if length > HASH_LIMIT => partly.push(path),
+                    Err(_) if !file.is_dir() => unreadable.push(path),
+                    _ => {}
+                }
+                // A submodule's hunk names its commit, whether or not it is checked out.
+                hashed.map_or_else(|_| worktree::digest(change.hunks.as_bytes()), |(hash, _)| hash)
+            });
+            self.contents.insert(path.clone(), content);
+        }
+        let limit = HASH_LIMIT / MB;
+        self.remark(&format!("Verified only by length and the first {limit} MB"), partly);
+        self.remark("Unreadable, so their contents cannot be verified", unreadable);
+    }
+
+    fn remark_on_conflicts(&mut self, repo: &Repo) {
+        let conflicted = repo.status.entries.iter().filter(|entry| entry.conflicted);
+        self.remark("Merge conflicts are unresolved", conflicted.map(|entry| &entry.path));
+    }
+
+    fn remark_on_filters(&mut self, repo: &Repo, patches: &[Patch]) {
+        let modified = || patches.iter().filter(|patch| patch.change.kind == ChangeKind::Modified);
+        if !repo.git.has_filters() || modified().next().is_none() {
+            return;
+        }
+        let answer = repo.git.ask_about(&["check-attr", "filter"], modified().map(|p| &p.path));
+        let answer: Vec<_> = git::fields(&answer).collect();
+        let triples = answer.as_chunks().0.iter();
+        let filtered = triples
+            .filter(|[_, _, filter]| !matches!(*filter, b"unspecified" | b"unset"))
+            .map(|[path, _, _]| git::path(path));
+        self.remark("Compared without running their git filter, so perhaps unchanged", filtered);
+    }
+
+    fn remark(&mut self, words: &str, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
+        let names: Vec<_> = paths.into_iter().map(|path| one_line(path.as_ref())).collect();
+        if !names.is_empty() {
+            self.remarks.push(format!("{words}: {}.", some_of(&names)));
+        }
+    }
+}
+
+fn tracked(start: Option<&str>, repo: &Repo) -> Result<Vec<Patch>> {
+    let status = &repo.status;
+    if start == status.head.as_deref() && status.entries.iter().all(|entry| entry.is_untracked()) {
+        return Ok(Vec::new());
+    }
+    // One tracked file that cannot be read, or that became a pipe, would end git's whole diff.
+    let mut unreadable = Vec::new();
+    for entry in status.entries.iter().filter(|entry| entry.is_modified_on_disk()) {
+        let file = repo.git.root.join(&entry.path);
+        if let Some(cause) = worktree::head(&file, 0).err().filter(|_| !file.is_dir()) {
+            let mut patch = Patch::new(entry.path.clone(), ChangeKind::Modified);
+            patch.describe(format_args!("unreadable: {cause}"));
+            unreadable.push(patch);
+        }
+    }
+    let exclude = |patch: &Patch| format!(":(exclude,literal){}", patch.change.path);
+    let excluded: Vec<_> = unreadable.iter().map(exclude).collect();
+    // Unlike `git diff`, this neither refreshes the index nor heeds the user's taste in diffs.
+    let mut args = vec![
+        "-c",
+        "core.bigFileThreshold=16m",
+        "diff-index",
+        "--patch",
+        "--find-renames",
+        "-l1000",
+        "--no-prefix",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--ignore-submodules=dirty",
+        start.unwrap_or(repo.settings.empty_tree()),
+        "--",
+    ];
+    args.extend(excluded.iter().map(String::as_str));
+    let mut patches = repo.git.stream(&args, patch::parse)?;
+    patches.append(&mut unreadable);
+    Ok(patches)
+}
+
+fn read_new_file(file: &Path, patch: &mut Patch) {
+    match worktree::head(file, FILE_LIMIT) {
+        Err(cause) => patch.describe(format_args!("unreadable: {cause}")),
+        Ok((_, 0)) => patch.describe("empty file"),
+        Ok((bytes, length)) if worktree::is_binary(&bytes) => {
+            patch.describe(format_args!("binary, {length} bytes"));
+        }
+        Ok((_, length)) if length > FILE_LIMIT as u64 => {
+            patch.describe(format_args!("too large to keep, {length} bytes"));
+        }
+        Ok((bytes, _)) => {
+            let text = String::from_utf8_lossy(&bytes);
+            // Split here, because `similar` would also end a line at a lone CR and git does not.
+            let lines: Vec<&str> = text.split_inclusive('\n').collect();
+            let diff = TextDiff::configure().newline_terminated(true).diff_slices(&[], &lines);
+            patch.change.added = lines.len();
+            patch.change.hunks = diff.unified_diff().to_string();
+            if file.is_symlink() {
+                patch.change.hunks += "(symbolic link)\n";
+            }
+        }
+    }
+}
+
+/// Only Markdown counts, so that no source file can hide from a review behind the marker.
+fn is_bundle(root: &Path, patch: &Patch) -> bool {
+    let markdown = |ending: &str| ["md", "markdown"].contains(&&*ending.to_ascii_lowercase());
+    if !patch.path.extension().and_then(|ending| ending.to_str()).is_some_and(markdown) {
+        return false;
+    }
+    let marked = |text: &str, marker| text.lines().take(20).any(|line| line.starts_with(marker));
+    if patch.change.kind == ChangeKind::Deleted {
+        return marked(&patch.change.hunks, "-<!-- casefile:");
+    }
+    worktree::head(&root.join(&patch.path), 8192).is_ok_and(|(bytes, _)| {
+        marked(git::text(&bytes).trim_start_matches('\u{feff}'), "<!-- casefile:")
+    })
+}

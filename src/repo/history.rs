@@ -1,0 +1,176 @@
+//! Where the work starts: before the agent's first commit, at a merge base, or at HEAD.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::git::{self, Git};
+use super::{Commit, LoggedCommit, Request, counted, some_of};
+use crate::{Error, Result};
+
+/// How far back the agent's commits are sought, beyond their own number.
+const SEARCH_DEPTH: usize = 1000;
+
+/// A commit in HEAD's history. Times are milliseconds since the Unix epoch.
+#[derive(Debug)]
+pub(crate) struct PastCommit {
+    pub hash: String,
+    pub author: String,
+    pub subject: String,
+    pub committed: i64,
+    /// Survives an amendment or a rebase.
+    authored: i64,
+    first_parent: Option<String>,
+}
+
+/// The newest commits, newest first; none before the first commit.
+pub(crate) fn recent_commits(root: &Path, count: usize) -> Result<Vec<PastCommit>> {
+    list(&Git::new(root), &["--ignore-missing", "HEAD"], count)
+}
+
+/// The commits that belong to the work.
+#[derive(Default)]
+pub(super) struct Span {
+    /// `None` for the empty tree.
+    pub start: Option<String>,
+    /// Oldest first.
+    pub commits: Vec<Commit>,
+    pub remarks: Vec<String>,
+}
+
+pub(super) fn span(git: &Git, head: Option<&str>, request: &Request) -> Result<Span> {
+    match (head, &request.base) {
+        (Some(head), Some(base)) => between(git, Some(merge_base(git, base, head)?), head, 0),
+        (Some(head), None) => of_logged_commits(git, head, &request.commits),
+        (None, Some(base)) => {
+            let root = git.root.display();
+            Err(Error::new(format!("cannot start from `{base}`: {root} has no commits yet"))
+                .with_hint("leave out --base"))
+        }
+        (None, None) => Ok(Span::default()),
+    }
+}
+
+fn merge_base(git: &Git, base: &str, head: &str) -> Result<String> {
+    if !base.starts_with('-') {
+        let found = git.attempt(&["merge-base", base, head])?;
+        if found.status.success() {
+            return Ok(git::text(found.stdout.trim_ascii()));
+        }
+    }
+    let root = git.root.display();
+    Err(if git.has_commit(base)? {
+        Error::new(format!("`{base}` and HEAD have no commit in common in {root}"))
+            .with_hint("choose another --base, or in a shallow clone run `git fetch --unshallow`")
+    } else {
+        Error::new(format!("unknown ref `{base}` in {root}"))
+            .with_hint("give --base a branch, tag or commit; `git branch --all` lists the branches")
+    })
+}
+
+fn of_logged_commits(git: &Git, head: &str, logged: &[LoggedCommit]) -> Result<Span> {
+    let at_head = Span { start: Some(head.to_owned()), ..Span::default() };
+    if logged.is_empty() {
+        return Ok(at_head);
+    }
+    let history = list(git, &[head], SEARCH_DEPTH + logged.len())?;
+    let own: HashSet<&str> = logged
+        .iter()
+        .filter_map(|commit| find(commit, &history, logged.len()))
+        .map(|found| found.hash.as_str())
+        .collect();
+    let Some(first) = history.iter().rfind(|commit| own.contains(&*commit.hash)) else {
+        return Ok(at_head);
+    };
+    if first.first_parent.is_none() && git.is_shallow()? {
+        let mut span = between(git, Some(first.hash.clone()), head, logged.len())?;
+        span.remarks.push(format!(
+            "The diff lacks the agent's commit {}, whose parent is not in this shallow clone.",
+            short(&first.hash)
+        ));
+        return Ok(span);
+    }
+    let mut span = between(git, first.first_parent.clone(), head, logged.len())?;
+    let foreign = span.commits.iter().filter(|commit| !own.contains(&*commit.hash));
+    let foreign: Vec<_> = foreign.map(|commit| short(&commit.hash).to_owned()).collect();
+    if !foreign.is_empty() {
+        span.remarks.push(format!(
+            "The diff includes {} that the log does not show being made: {}.",
+            counted(foreign.len(), "commit"),
+            some_of(&foreign)
+        ));
+    }
+    Ok(span)
+}
+
+/// The commit that a logged one became: by hash, else by subject and time, else by time alone.
+fn find<'a>(
+    logged: &LoggedCommit,
+    history: &'a [PastCommit],
+    tip: usize,
+) -> Option<&'a PastCommit> {
+    const SECOND: i64 = 1000;
+    let hash = logged.hash.as_deref().filter(|hash| hash.len() >= 4);
+    let by_hash = hash.and_then(|hash| history.iter().find(|past| past.hash.starts_with(hash)));
+    // Git counts whole seconds, so a commit can seem to precede its command.
+    let delay = |time: i64| Some(time.saturating_sub(logged.time)).filter(|&ms| ms > -SECOND);
+    by_hash.or_else(|| {
+        let delays = history
+            .iter()
+            .rev()
+            .filter_map(|past| Some((delay(past.authored).or(delay(past.committed))?, past)));
+        let Some(subject) = logged.subject.as_deref().map(str::trim) else {
+            let prompt = delays.filter(|(delay, _)| hash.is_none() && *delay < 60 * SECOND);
+            return prompt.min_by_key(|(delay, _)| *delay).map(|(_, past)| past);
+        };
+        // Tests and hooks may run for long between the call and the commit.
+        let timely =
+            delays.filter(|(delay, past)| past.subject == subject && *delay < 3600 * SECOND);
+        let closest = timely.min_by_key(|(delay, _)| *delay).map(|(_, past)| past);
+        closest.or_else(|| {
+            let mut newest = history.iter().take(tip);
+            newest.find(|past| past.subject == subject && delay(past.committed).is_some())
+        })
+    })
+}
+
+fn between(git: &Git, start: Option<String>, head: &str, logged: usize) -> Result<Span> {
+    let limit = SEARCH_DEPTH + logged;
+    let mut newest_first = match &start {
+        Some(start) if start == head => Vec::new(),
+        Some(start) => list(git, &[&format!("{start}..{head}")], limit + 1)?,
+        None => list(git, &[head], limit + 1)?,
+    };
+    let mut remarks = Vec::new();
+    if newest_first.len() > limit {
+        newest_first.truncate(limit);
+        remarks.push(format!("Only the newest {limit} of the diff's commits are listed."));
+    }
+    let commit = |PastCommit { hash, subject, .. }| Commit { hash, subject };
+    Ok(Span { start, commits: newest_first.into_iter().rev().map(commit).collect(), remarks })
+}
+
+/// Unlike `git log`, `rev-list` heeds no `log.*` setting, such as the one that would start gpg.
+fn list(git: &Git, revisions: &[&str], count: usize) -> Result<Vec<PastCommit>> {
+    let format = "--format=%H%x00%P%x00%at%x00%ct%x00%an%x00%s";
+    let options = ["rev-list", "--encoding=UTF-8", format, &format!("--max-count={count}")];
+    let output = git.run(&[&options[..], revisions, &["--"]].concat())?;
+    Ok(git::text(&output).lines().filter_map(parse).collect())
+}
+
+fn parse(line: &str) -> Option<PastCommit> {
+    let fields: Vec<_> = line.splitn(6, '\0').collect();
+    let [hash, parents, authored, committed, author, subject] = fields[..] else { return None };
+    let milliseconds = |seconds: &str| seconds.parse::<i64>().unwrap_or(0).saturating_mul(1000);
+    Some(PastCommit {
+        hash: hash.into(),
+        author: author.into(),
+        subject: subject.into(),
+        committed: milliseconds(committed),
+        authored: milliseconds(authored),
+        first_parent: parents.split_whitespace().next().map(Into::into),
+    })
+}
+
+pub(super) fn short(hash: &str) -> &str {
+    hash.get(..7).unwrap_or(hash)
+}

@@ -1,0 +1,143 @@
+//! Splits the output of `git diff-index --patch` into files.
+
+use std::io::{self, BufRead};
+use std::path::PathBuf;
+
+use super::{ChangeKind, FileChange, git};
+use crate::files::MB;
+
+/// The most text that is kept of one file's diff, and of all together.
+pub(super) const FILE_LIMIT: usize = 2 * MB as usize;
+pub(super) const TOTAL_LIMIT: usize = 16 * MB as usize;
+
+/// One file's change, with its names as the file system spells them.
+pub(super) struct Patch {
+    pub path: PathBuf,
+    pub renamed_from: Option<PathBuf>,
+    pub change: FileChange,
+}
+
+impl Patch {
+    pub(super) fn new(path: PathBuf, kind: ChangeKind) -> Self {
+        let name = path.to_string_lossy().into_owned();
+        let change = FileChange { path: name, kind, added: 0, removed: 0, hunks: String::new() };
+        Self { path, renamed_from: None, change }
+    }
+
+    /// Puts a few words in the place of the hunks.
+    pub(super) fn describe(&mut self, words: impl std::fmt::Display) {
+        self.change.hunks = format!("({words})\n");
+    }
+}
+
+pub(super) fn parse(diff: &mut dyn BufRead) -> io::Result<Vec<Patch>> {
+    let (mut patches, mut room) = (Vec::new(), TOTAL_LIMIT);
+    let mut section: Option<Section> = None;
+    let mut line = Vec::new();
+    while diff.read_until(b'\n', &mut line)? > 0 {
+        if let Some(names) = line.strip_prefix(b"diff --git ") {
+            let next = Section::new(names.strip_suffix(b"\n").unwrap_or(names));
+            patches.extend(section.replace(next).map(|done| done.finish(&mut room)));
+        } else if let Some(section) = &mut section {
+            section.read(&line);
+        }
+        line.clear();
+    }
+    patches.extend(section.map(|done| done.finish(&mut room)));
+    Ok(patches)
+}
+
+/// The lines from one `diff --git` to the next.
+struct Section {
+    patch: Patch,
+    hunks: Vec<u8>,
+    old_mode: String,
+    new_mode: String,
+    binary: bool,
+}
+
+impl Section {
+    /// Without prefixes `names` is one name twice, except for a rename, which names both again.
+    fn new(names: &[u8]) -> Self {
+        let patch = Patch::new(unquote(&names[..names.len() / 2]), ChangeKind::Modified);
+        let (old_mode, new_mode) = Default::default();
+        Self { patch, hunks: Vec::new(), old_mode, new_mode, binary: false }
+    }
+
+    fn read(&mut self, line: &[u8]) {
+        if self.hunks.is_empty() && !line.starts_with(b"@@") {
+            return self.read_header(line.strip_suffix(b"\n").unwrap_or(line));
+        }
+        match line.first() {
+            Some(b'+') => self.patch.change.added += 1,
+            Some(b'-') => self.patch.change.removed += 1,
+            Some(b' ' | b'@' | b'\\') => {}
+            _ => return,
+        }
+        if self.hunks.len() <= FILE_LIMIT {
+            self.hunks.extend(line);
+        }
+    }
+
+    fn read_header(&mut self, line: &[u8]) {
+        let after = |words: &str| line.strip_prefix(words.as_bytes());
+        if after("new file mode ").is_some() {
+            self.patch.change.kind = ChangeKind::Added;
+        } else if after("deleted file mode ").is_some() {
+            self.patch.change.kind = ChangeKind::Deleted;
+        } else if after("Binary files ").is_some() {
+            self.binary = true;
+        } else if let Some(mode) = after("old mode ") {
+            self.old_mode = git::text(mode);
+        } else if let Some(mode) = after("new mode ") {
+            self.new_mode = git::text(mode);
+        } else if let Some(name) = after("rename from ") {
+            self.patch.renamed_from = Some(unquote(name));
+        } else if let (Some(name), Some(from)) = (after("rename to "), &self.patch.renamed_from) {
+            let kind = ChangeKind::Renamed { from: from.to_string_lossy().into_owned() };
+            self.patch =
+                Patch { renamed_from: Some(from.clone()), ..Patch::new(unquote(name), kind) };
+        }
+    }
+
+    /// A diff is kept whole or not at all: a cut before redaction could leave half a secret.
+    fn finish(self, room: &mut usize) -> Patch {
+        let Self { mut patch, hunks, old_mode, new_mode, binary } = self;
+        let mode = (old_mode != new_mode).then(|| format!("mode {old_mode} to {new_mode}"));
+        if binary {
+            patch.describe("binary, very large or marked `-diff`: git shows no lines");
+        } else if hunks.len() > FILE_LIMIT.min(*room) {
+            patch.describe("diff too large to keep");
+        } else if !hunks.is_empty() {
+            *room -= hunks.len();
+            patch.change.hunks = git::text(&hunks);
+        } else if patch.renamed_from.is_none() && mode.is_none() {
+            patch.describe("empty file");
+        }
+        if let Some(mode) = mode {
+            patch.change.hunks += &format!("({mode})\n");
+        }
+        patch
+    }
+}
+
+/// Undoes git's quoting of a name, which is that of C.
+fn unquote(name: &[u8]) -> PathBuf {
+    let Some(quoted) = name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")) else {
+        return git::path(name);
+    };
+    let (mut bytes, mut plain) = (quoted.iter().copied(), Vec::new());
+    while let Some(byte) = bytes.next() {
+        plain.push(match (byte == b'\\').then(|| bytes.next()).flatten() {
+            None => byte,
+            Some(first @ b'0'..=b'3') => {
+                bytes.by_ref().take(2).fold(first - b'0', |value, digit| value << 3 | digit & 7)
+            }
+            Some(letter) => {
+                let control = b"abtnvfr".iter().position(|&known| known == letter);
+                control.map_or(letter, |index| b'\x07' + index as u8)
+            }
+        });
+    }
+    git::path(&plain)
+}

@@ -1,0 +1,101 @@
+use super::*;
+
+/// Commits of one file each, named by subject, at the given seconds after `EPOCH`.
+fn history(commits: &[(&str, i64)]) -> Scratch {
+    let save = |(subject, second): &(&str, i64)| {
+        let date = format!("'{} +0000'", EPOCH + second);
+        let dates = format!("export GIT_AUTHOR_DATE={date} GIT_COMMITTER_DATE={date}");
+        format!("{dates}; echo {second} >>{subject}; save {subject}\n")
+    };
+    Scratch::new(&commits.iter().map(save).collect::<String>())
+}
+
+const EPOCH: i64 = 1_770_000_000;
+
+fn by_subject(subject: &str, second: i64) -> LoggedCommit {
+    LoggedCommit { hash: None, subject: Some(subject.into()), time: (EPOCH + second) * 1000 + 400 }
+}
+
+fn by_hash(inn: &Scratch, name: &str) -> LoggedCommit {
+    let hash = Some(inn.sh(&format!("git rev-parse --short {name}")));
+    LoggedCommit { hash, ..LoggedCommit::default() }
+}
+
+fn with_commits(root: &Path, commits: &[LoggedCommit]) -> RepoState {
+    inspect(root, &Request { commits: commits.into(), ..Request::default() }).unwrap()
+}
+
+fn subjects(state: &RepoState) -> Vec<&str> {
+    state.commits.iter().map(|commit| commit.subject.as_str()).collect()
+}
+
+#[test]
+fn the_diff_starts_before_the_agents_first_commit() {
+    let inn = history(&[("old", 0), ("mine", 10), ("theirs", 20), ("also", 30)]);
+    let state = with_commits(&inn.root, &[by_hash(&inn, "@"), by_hash(&inn, "@~2")]);
+    assert_eq!(state.start, Some(inn.sh("git rev-parse @~3")));
+    assert_eq!(subjects(&state), ["mine", "theirs", "also"]);
+    assert_eq!(paths(&state), ["also", "mine", "theirs"]);
+    let theirs = inn.sh("git rev-parse --short=7 @~");
+    let remark =
+        format!("The diff includes 1 commit that the log does not show being made: {theirs}.");
+    assert_eq!(state.remarks, [remark]);
+}
+
+#[test]
+fn a_quiet_commit_is_found_by_subject_and_time() {
+    let inn = history(&[("wip", 0), ("wip", 100), ("wip", 200), ("end", 300)]);
+    assert_eq!(
+        subjects(&with_commits(&inn.root, &[by_subject("wip", 100)])),
+        ["wip", "wip", "end"]
+    );
+    assert!(with_commits(&inn.root, &[by_subject("end", 400)]).commits.is_empty());
+    let nameless = LoggedCommit { subject: None, ..by_subject("", 295) };
+    assert_eq!(subjects(&with_commits(&inn.root, &[nameless])), ["end"]);
+    let timeless = |subject| [LoggedCommit { time: 0, ..by_subject(subject, 0) }];
+    assert_eq!(subjects(&with_commits(&inn.root, &timeless("end"))), ["end"]);
+    assert!(with_commits(&inn.root, &timeless("wip")).commits.is_empty());
+}
+
+#[test]
+fn an_amended_commit_is_found_and_a_dropped_one_is_not() {
+    let inn = history(&[("old", 0), ("mine", 100)]);
+    let logged = [LoggedCommit { hash: by_hash(&inn, "@").hash, ..by_subject("mine", 99) }];
+    inn.sh("echo more >>mine; git commit -qa --amend --no-edit; save later");
+    assert_eq!(subjects(&with_commits(&inn.root, &logged)), ["mine", "later"]);
+    inn.sh("git reset -q --hard @~2");
+    assert!(with_commits(&inn.root, &logged).files.is_empty());
+}
+
+#[test]
+fn a_root_commit_starts_from_nothing_but_a_shallow_boundary_does_not() {
+    let inn = history(&[("first", 0), ("second", 10)]);
+    let state = with_commits(&inn.root, &[by_hash(&inn, "@~")]);
+    assert_eq!((&state.start, paths(&state)), (&None, vec!["first", "second"]));
+    inn.sh("git clone -q --depth 1 \"file://$PWD\" ../shallow");
+    let state = with_commits(&inn.root.join("../shallow"), &[by_hash(&inn, "@")]);
+    assert!(state.files.is_empty() && state.remarks[0].contains("shallow clone"), "{state:?}");
+}
+
+#[test]
+fn a_base_means_its_merge_base() {
+    let inn = history(&[("old", 0), ("theirs", 10)]);
+    inn.sh(
+        "git checkout -q --orphan lone; save Lone; git checkout -qb work main~; touch a; save A",
+    );
+    let from =
+        |base: &str| inspect(&inn.root, &Request { base: Some(base.into()), ..Request::default() });
+    assert_eq!(paths(&from("main").unwrap()), ["a"]);
+    assert!(from("lone").unwrap_err().to_string().contains("no commit in common"));
+    for unknown in ["nowhere", "--octopus", "", "main..work"] {
+        let error = from(unknown).unwrap_err();
+        assert!(error.to_string().starts_with("unknown ref") && error.hint().is_some(), "{error}");
+    }
+}
+
+#[test]
+fn recent_commits_come_newest_first() {
+    let recent = recent_commits(&history(&[("a", 0), ("b", 1), ("c", 2)]).root, 2).unwrap();
+    let told: Vec<_> = recent.iter().map(|c| (&*c.subject, &*c.author, c.committed)).collect();
+    assert_eq!(told, [("c", "dev", (EPOCH + 2) * 1000), ("b", "dev", (EPOCH + 1) * 1000)]);
+}
