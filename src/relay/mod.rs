@@ -1,1 +1,5 @@
-//! Carries work to another agent: `ask`, `board` and `review`.
+//! Carries work to another agent: `ask`, `board` and `review`, which share one launcher.
+
+pub(crate) mod board;
+pub(crate) mod launch;
+mod text;

@@ -1,1 +1,3 @@
-//! Tests of ask.
+//! `casefile ask`.
+
+pub mod child;

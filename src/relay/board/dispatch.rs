@@ -1,0 +1,232 @@
+//! Starts the agent to whom an item has just been handed.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::{Action, Board, Item};
+use crate::redact::mark_controls;
+use crate::relay::launch::{Ending, Launch, SearchPath};
+use crate::relay::text::{self, quote};
+use crate::{Error, Result};
+
+const PROMPT: &str = include_str!("../../../templates/relay/dispatch.md");
+const CODEX_APP: &str = "/Applications/Codex.app/Contents/Resources/codex";
+/// The prompt is one argument, which Linux limits to 128 KiB; `show` prints what is cut.
+const TEXT_BYTES: usize = 24_000;
+const VERBS: [&str; 5] = ["show", "claim", "note", "handoff", "close"];
+
+/// How agents are started for one board.
+pub(crate) struct Dispatcher<'a> {
+    pub board: &'a Board,
+    /// Whether commands in the prompt need `--root` to find the board.
+    pub names_root: bool,
+    /// The running casefile.
+    pub executable: PathBuf,
+    pub cwd: &'a Path,
+    pub search_path: SearchPath,
+    pub full_auto: bool,
+}
+
+/// The command for an agent, without its prompt.
+pub(crate) struct Recipient {
+    program: PathBuf,
+    args: Vec<String>,
+    /// Claude Code runs no command without leave, so it is given leave for this item's.
+    needs_leave: bool,
+}
+
+/// What came of starting an agent.
+pub(crate) enum Dispatch {
+    NoCommand,
+    Failed { log: PathBuf, error: Error },
+    Detached { log: PathBuf, pid: u32 },
+    Ended { log: PathBuf, ending: Ending },
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with the key \"agents\"")]
+struct AgentsFile {
+    agents: Option<HashMap<String, Value>>,
+}
+
+impl Dispatcher<'_> {
+    /// Finds the command for a name. Call it before writing events, as `agents.json` may be bad.
+    pub(crate) fn recipient(&self, name: &str) -> Result<Option<Recipient>> {
+        Ok(match self.configured(name)?.as_deref() {
+            Some([program, args @ ..]) => {
+                Some(Recipient { program: program.into(), args: args.to_vec(), needs_leave: false })
+            }
+            entry => self.built_in(name, entry.is_none()),
+        })
+    }
+
+    /// The words of the agent's entry in `agents.json`; none if the entry has no command.
+    fn configured(&self, name: &str) -> Result<Option<Vec<String>>> {
+        let path = self.board.root.join("agents.json");
+        if !path.exists() {
+            return Ok(None);
+        }
+        let agents = text::read_json::<AgentsFile>(&path)?.agents.unwrap_or_default();
+        let Some(entry) = agents.get(name) else { return Ok(None) };
+        let words = match &entry["command"] {
+            _ if !entry.is_object() => None,
+            Value::Null => Some(Vec::new()),
+            Value::String(program) if program.is_empty() => Some(Vec::new()),
+            Value::String(program) => Some(vec![program.clone()]),
+            list => Vec::deserialize(list).ok(),
+        };
+        words.map(Some).ok_or_else(|| {
+            let shape = r#"{"command": ["program", "argument"]}"#;
+            Error::new(format!("{}: the entry for {name:?} must be like {shape}", path.display()))
+        })
+    }
+
+    fn built_in(&self, name: &str, with_access: bool) -> Option<Recipient> {
+        let tools = self.executable.parent()?.to_string_lossy();
+        let (root, cwd) = (self.board.root.to_string_lossy(), self.cwd.to_string_lossy());
+        let folders = ["--add-dir", &tools, "--add-dir", &root];
+        let (program, args) = match name.to_lowercase().as_str() {
+            "claude" => {
+                let mut args = vec!["-p"];
+                args.extend(folders.iter().filter(|_| with_access));
+                if self.full_auto {
+                    args.extend(["--permission-mode", "bypassPermissions"]);
+                }
+                ("claude", args)
+            }
+            "codex" => {
+                let mut args = vec!["exec"];
+                if with_access || self.full_auto {
+                    let mode =
+                        if self.full_auto { "danger-full-access" } else { "workspace-write" };
+                    args.extend(["--sandbox", mode, "--skip-git-repo-check", "-C", &cwd]);
+                    args.extend(folders);
+                }
+                ("codex", args)
+            }
+            "kiro" => {
+                let mut args = vec!["chat", "--no-interactive"];
+                args.extend(self.full_auto.then_some("--trust-all-tools"));
+                ("kiro-cli", args)
+            }
+            _ => return None,
+        };
+        let app = || (program == "codex").then(|| self.search_path.find(CODEX_APP))?;
+        Some(Recipient {
+            program: self.search_path.find(program).or_else(app)?,
+            args: args.into_iter().map(str::to_owned).collect(),
+            needs_leave: program == "claude",
+        })
+    }
+
+    /// Starts the item's owner and leaves it running, or with `wait` stays until its end.
+    pub(crate) fn start(
+        &self,
+        recipient: Recipient,
+        item: &Item,
+        wait: bool,
+        timeout: Option<Duration>,
+    ) -> Dispatch {
+        let name = format!("dispatch-{}.log", Uuid::new_v4());
+        let log = self.board.folder(&item.state.item_id).join(name);
+        let attempt = || {
+            let (launch, file) = (self.launch(recipient, item)?, create_private(&log)?);
+            Ok(match wait {
+                true => {
+                    Dispatch::Ended { log: log.clone(), ending: launch.run_logged(file, timeout)? }
+                }
+                false => Dispatch::Detached { log: log.clone(), pid: launch.detach(file)? },
+            })
+        };
+        attempt().unwrap_or_else(|error| Dispatch::Failed { log, error })
+    }
+
+    fn launch(&self, recipient: Recipient, item: &Item) -> Result<Launch> {
+        let Recipient { program, mut args, needs_leave } = recipient;
+        let mut board = format!("{} board", quote(&self.executable.to_string_lossy()));
+        if self.names_root {
+            board += &format!(" --root {}", quote(&self.board.root.to_string_lossy()));
+        }
+        if needs_leave {
+            let id = &item.state.item_id;
+            args.push("--allowedTools".to_owned());
+            args.extend(VERBS.map(|verb| format!("Bash({board} {verb} {id}:*)")));
+            // That flag and `--add-dir` take any number of values, and would take the prompt too.
+            args.push("--".to_owned());
+        }
+        args.push(prompt(item, &board)?);
+        Ok(Launch { program, args, folder: self.cwd.to_owned(), env: Vec::new(), input: None })
+    }
+}
+
+fn prompt(item: &Item, board: &str) -> Result<String> {
+    let state = &item.state;
+    let latest_first = || item.events.iter().rev();
+    let handoff = latest_first().find(|event| matches!(event.action, Action::Handoff { .. }));
+    let sender = handoff.map_or(&state.requester, |event| &event.actor);
+    let owner = state.current_owner.as_deref().unwrap_or_default();
+    let notes = latest_first().filter(|event| matches!(event.action, Action::NoteAdded { .. }));
+    let notes: Vec<_> = notes.map(|note| format!("- {note}")).collect();
+    // The first handoff only repeats the body.
+    let summary = state.latest_summary.as_deref().filter(|_| item.events.len() > 2);
+    let facts = json!({
+        "id": state.item_id,
+        "kind": state.kind,
+        "title": fit(&state.title),
+        "body": state.body.as_deref().map(fit),
+        "bundle": state.bundle.as_deref().map(Path::to_string_lossy),
+        "summary": summary.map(fit),
+        "notes": fit(&notes.join("\n")),
+        "owner": owner,
+        "sender": sender,
+        "board": board,
+        "me": quote(owner),
+        "back": quote(sender),
+    });
+    text::render(PROMPT, facts)
+}
+
+fn fit(text: &str) -> String {
+    let text = mark_controls(text);
+    match crate::redact::cut_point(&text, TEXT_BYTES.min(text.len())) {
+        end if end == text.len() => text.into_owned(),
+        end => format!("{}\n[{} more bytes: run `show`]", &text[..end], text.len() - end),
+    }
+}
+
+fn create_private(path: &Path) -> Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+        .append(true)
+        .create_new(true)
+        .open(path)
+        .map_err(|cause| Error::io("create", path, cause))
+}
+
+impl Dispatch {
+    pub(crate) fn pid(&self) -> Option<u32> {
+        match self {
+            Self::Detached { pid, .. } | Self::Ended { ending: Ending { pid, .. }, .. } => {
+                Some(*pid)
+            }
+            Self::NoCommand | Self::Failed { .. } => None,
+        }
+    }
+
+    pub(crate) fn log(&self) -> Option<&Path> {
+        match self {
+            Self::Failed { log, .. } | Self::Detached { log, .. } | Self::Ended { log, .. } => {
+                Some(log)
+            }
+            Self::NoCommand => None,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Text on its way to an agent, or from one of the JSON files that describe agents.
+
+use std::path::Path;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result, files};
+
+const SETTINGS_LIMIT: u64 = 16 * files::MB;
+
+/// Fills in one of the prompts in `templates/relay`.
+pub(super) fn render(template: &str, facts: impl serde::Serialize) -> Result<String> {
+    let fill = || {
+        let mut jinja = Environment::new();
+        jinja.set_syntax(SyntaxConfig::builder().trim_blocks(true).build()?);
+        jinja.set_undefined_behavior(UndefinedBehavior::Strict);
+        jinja.render_str(template, Serde(facts))
+    };
+    fill().map_err(|cause| Error::new(format!("cannot write the prompt: {cause}")))
+}
+
+/// A word as a POSIX shell must be given it.
+pub(super) fn quote(word: &str) -> String {
+    // A NUL is the one thing that can be refused, and the launcher refuses it in any argument.
+    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
+}
+
+/// Reads a JSON file. A fault is reported with its line.
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&files::read_text(path, SETTINGS_LIMIT)?)
+        .map_err(|error| Error::at(path, error.line().max(1), json_fault(&error)))
+}
+
+/// What serde says is wrong, without the position that it appends.
+pub(super) fn json_fault(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(fault, _)| fault).to_owned()
+}
