@@ -19,6 +19,20 @@ pub(crate) struct Effects {
     pub only_casefile: bool,
     /// It only looks around (`ls`, `cat`, `rg`, `git status`), so a page may fold it.
     pub only_looks: bool,
+    /// Its runs of known test, build and lint commands, in order.
+    pub checks: Vec<Check>,
+    /// Whether something unfamiliar in it could have run tests.
+    pub could_test: CouldTest,
+    /// What it may write besides `writes`.
+    pub may_write: Vec<MayWrite>,
+    /// Git commands that throw work away or skip a safeguard.
+    pub destructive: Vec<Hazard>,
+    /// Git commands that stage every change, whoever made it.
+    pub blanket_staging: Vec<Hazard>,
+    /// It lets git replace files of the working tree wholesale, which may undo edits.
+    pub replaces_tree: bool,
+    /// Whether it leaves the work in the stash, if it stashes or pops.
+    pub stashed: Option<bool>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -50,4 +64,124 @@ pub(crate) struct CommitCall {
     pub folder: String,
     /// The first line of the message, where the command line has it.
     pub subject: Option<String>,
+}
+
+/// Files that a line may or may not change.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum MayWrite {
+    /// A file, a folder or a glob.
+    Path(String),
+    /// Files whose path holds one of these space-separated pieces, such as lock files.
+    Containing(&'static str),
+    /// Files whose name ends in one of these space-separated endings.
+    Ending(&'static str),
+    Anything,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum CouldTest {
+    #[default]
+    No,
+    /// Some program that casefile does not know.
+    Perhaps,
+    /// A wrapper script, or a program with a name like a test's.
+    Likely,
+}
+
+/// A risky git command.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Hazard {
+    /// Its usual spelling, such as `git reset --hard`. Holds nothing from the line.
+    pub form: &'static str,
+    /// What it does, as a predicate: "discards uncommitted changes".
+    pub description: &'static str,
+    /// Empty for the starting folder; `None` where a variable decides.
+    pub folder: Option<String>,
+    pub reach: Reach,
+}
+
+/// Whether one command of a line ran.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    #[default]
+    Always,
+    /// It ran if the line succeeded.
+    OnSuccess,
+    Maybe,
+}
+
+/// What the exit status of a line says of one command in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Standing {
+    pub reach: Reach,
+    /// The line may succeed though this command fails, as behind a pipe or `|| true`.
+    pub masked: bool,
+    /// The line may fail though this command does not.
+    pub shared: bool,
+    /// If the line fails, a later command is the likely cause.
+    pub outlived: bool,
+}
+
+/// One run of a test, build or lint command.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Check {
+    pub kind: CheckKind,
+    /// `pytest`, `cargo test`, `make lint`.
+    pub runner: String,
+    pub family: Family,
+    /// The name of the script or target, where the project decides what really runs.
+    pub task: Option<String>,
+    /// Empty for the starting folder; `None` where a variable decides.
+    pub folder: Option<String>,
+    pub scope: Scope,
+    pub standing: Standing,
+    /// How many of the line's `writes` come before it.
+    pub writes_before: usize,
+    /// Whether the work lay in the stash meanwhile, if the line stashed or popped before it.
+    pub stashed: Option<bool>,
+}
+
+/// The part of its folder that a check looks at. Empty for all of it.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Scope {
+    /// Files and folders. A test within a file is spelt like a file within a folder.
+    pub paths: Vec<String>,
+    /// Names of tests, markers or packages.
+    pub filters: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum CheckKind {
+    Test,
+    Build,
+    Lint,
+}
+
+impl CheckKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Test => "test",
+            Self::Build => "build",
+            Self::Lint => "lint",
+        }
+    }
+}
+
+/// The code that a runner can check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Any,
+    C,
+    Dotnet,
+    Elixir,
+    Go,
+    JavaScript,
+    Jvm,
+    Php,
+    Python,
+    Ruby,
+    Rust,
+    Shell,
+    Swift,
 }

@@ -1,0 +1,127 @@
+//! One call of a program, and the notes that the tables take of it.
+
+use super::args::Arg;
+use super::flow::{Risk, ShellOptions};
+use super::{Check, CouldTest, Effects, Hazard, MayWrite, Standing, paths};
+
+/// The longest folder that is followed, as on Linux. It keeps a chain of `cd`s linear.
+const MAX_FOLDER: usize = 4096;
+
+/// An effect whose worth depends on where in the line it stands.
+pub(super) enum Deed {
+    Read(String),
+    Write { path: String, deletes: bool },
+    Check(Check),
+    Destroy(Hazard),
+    StageAll(Hazard),
+}
+
+/// All that is known of a line so far.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub effects: Effects,
+    pub deeds: Vec<(Deed, Standing)>,
+    pub runs_casefile: bool,
+    /// Something in it is more than casefile, `cd` or a filter.
+    pub does_more: bool,
+    /// Something in it does more than look.
+    pub acts: bool,
+}
+
+/// What one command of a shell hands on to the next.
+#[derive(Clone)]
+pub(super) struct Shell {
+    /// `None` after a `cd` to an unknown place.
+    pub folder: Option<String>,
+    pub options: ShellOptions,
+}
+
+pub(super) struct Call<'c> {
+    pub notes: &'c mut Notes,
+    pub shell: Shell,
+    /// The text on its standard input, where the line has it.
+    pub input: Option<&'c str>,
+    pub depth: usize,
+    pub risk: Risk,
+    /// It gets more arguments than the line shows, as under `xargs`.
+    pub open_ended: bool,
+}
+
+impl Call<'_> {
+    pub(super) fn resolve(&self, path: Arg) -> Option<String> {
+        let folder = self.shell.folder.as_deref().or(paths::is_anchored(path.text).then_some(""));
+        folder.filter(|_| path.known).map(|folder| paths::join(folder, path.text))
+    }
+
+    pub(super) fn enter(&mut self, folder: Arg) {
+        self.shell.folder = self.resolve(folder).filter(|folder| folder.len() <= MAX_FOLDER);
+        let folders = &mut self.notes.effects.folders;
+        folders.extend(self.shell.folder.clone().filter(|folder| !folder.is_empty()));
+    }
+
+    pub(super) fn note(&mut self, deed: Deed) {
+        self.notes.deeds.push((deed, Standing::default()));
+    }
+
+    pub(super) fn looks(&mut self, risk: Risk) {
+        self.notes.does_more = true;
+        self.risk = self.risk.max(risk);
+    }
+
+    pub(super) fn acts(&mut self, risk: Risk) {
+        self.notes.acts = true;
+        self.looks(risk);
+    }
+
+    pub(super) fn reads(&mut self, file: Arg) {
+        if is_file(file.text) {
+            self.looks(Risk::Some);
+            if let Some(path) = self.resolve(file).filter(|path| !paths::is_glob(path)) {
+                self.note(Deed::Read(path));
+            }
+        }
+    }
+
+    pub(super) fn writes(&mut self, file: Arg) {
+        self.changes(file, false);
+    }
+
+    pub(super) fn deletes(&mut self, file: Arg) {
+        self.changes(file, true);
+    }
+
+    fn changes(&mut self, file: Arg, deletes: bool) {
+        if !is_file(file.text) {
+            return;
+        }
+        self.notes.acts = true;
+        match self.resolve(file).filter(|path| !path.is_empty() && !path.contains("{}")) {
+            Some(path) => self.note(Deed::Write { path, deletes }),
+            None => self.may_write(MayWrite::Anything),
+        }
+    }
+
+    pub(super) fn may_write_to(&mut self, path: Arg) {
+        self.may_write(self.resolve(path).map_or(MayWrite::Anything, MayWrite::Path));
+    }
+
+    pub(super) fn may_write(&mut self, files: MayWrite) {
+        self.notes.acts = true;
+        self.notes.effects.may_write.push(files);
+    }
+
+    pub(super) fn could_test(&mut self, chance: CouldTest) {
+        self.notes.effects.could_test = self.notes.effects.could_test.max(chance);
+    }
+
+    /// The call could do anything at all.
+    pub(super) fn is_unfamiliar(&mut self, chance: CouldTest) {
+        self.acts(Risk::High);
+        self.could_test(chance);
+        self.may_write(MayWrite::Anything);
+    }
+}
+
+fn is_file(path: &str) -> bool {
+    !matches!(path, "" | "-") && !path.starts_with("/dev/") && !path.starts_with(">(")
+}

@@ -1,0 +1,260 @@
+//! Reads a line with tree-sitter's grammar for bash.
+//!
+//! That grammar hangs a redirection on a whole `a && b`, and the rest of a line under its
+//! here-document. So only its tokens and groups are taken, in the order of the source.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+
+use super::MAX_DEPTH;
+use super::syntax::{Group, Join, Redirect, Script, Word};
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new({
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar fits");
+        parser
+    });
+}
+
+/// Returns `None` for a line that nests too deeply or takes too much work.
+pub(super) fn parse(line: &str, depth: usize) -> Option<Script<'_>> {
+    let tree = tree_of(line)?;
+    let mut script = Reader::read(line, tree.root_node(), depth)?;
+    script.garbled = tree.root_node().has_error();
+    Some(script)
+}
+
+fn tree_of(line: &str) -> Option<Tree> {
+    // The grammar's scanner hands code points to C's `isdigit`, which takes only bytes.
+    let ascii: Vec<u8> =
+        line.bytes().map(|byte| if byte.is_ascii() { byte } else { b'x' }).collect();
+    // The parser reports every hundred steps. Recovery from errors can take quadratic time.
+    let mut reports_left = 20 + line.len() / 20;
+    let mut within_budget = |_: &ParseState| {
+        reports_left = reports_left.saturating_sub(1);
+        if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    PARSER.with_borrow_mut(|parser| {
+        parser.reset();
+        let options = ParseOptions::new().progress_callback(&mut within_budget);
+        let mut source = |offset: usize, _| ascii.get(offset..).unwrap_or_default();
+        parser.parse_with_options(&mut source, None, Some(options))
+    })
+}
+
+struct Reader<'a> {
+    line: &'a str,
+    script: Script<'a>,
+    depth: usize,
+    /// Where the last token ended.
+    end: usize,
+    /// The operator of a redirection whose target comes next.
+    redirection: Option<&'a str>,
+}
+
+enum Next {
+    Children,
+    Sibling,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads the children of `parent`. It loops, since a long `&&` chain is a deep tree.
+    fn read(line: &'a str, parent: Node, depth: usize) -> Option<Script<'a>> {
+        if depth > MAX_DEPTH {
+            return None;
+        }
+        let end = parent.start_byte();
+        let mut reader = Self { line, script: Script::default(), depth, end, redirection: None };
+        let mut cursor = parent.walk();
+        let mut next = Next::Children;
+        loop {
+            if !(matches!(next, Next::Children) && cursor.goto_first_child()) {
+                while !cursor.goto_next_sibling() {
+                    if !cursor.goto_parent() {
+                        return Some(reader.script);
+                    }
+                }
+            }
+            next = reader.visit(cursor.node(), cursor.field_name())?;
+        }
+    }
+
+    fn visit(&mut self, node: Node, field: Option<&str>) -> Option<Next> {
+        let kind = node.kind();
+        if node.start_byte() > self.end && breaks_line(self.slice(self.end, node.start_byte())) {
+            self.script.join(Join::Then);
+        }
+        self.end = node.start_byte();
+        match kind {
+            "list"
+            | "pipeline"
+            | "redirected_statement"
+            | "command"
+            | "command_name"
+            | "negated_command"
+            | "file_redirect"
+            | "herestring_redirect"
+            | "do_group"
+            | "elif_clause"
+            | "else_clause"
+            | "case_item"
+            | "declaration_command"
+            | "unset_command"
+            | "variable_assignments"
+            | "ERROR" => return Some(Next::Children),
+            "heredoc_redirect" => {
+                let body = self.here_document(node);
+                self.script.open_stage().redirects.push(Redirect::Input(body.into()));
+                return Some(Next::Children);
+            }
+            "comment" | "file_descriptor" | "heredoc_start" | "heredoc_body" | "heredoc_end" => {}
+            "<" | ">" | ">>" | "&>" | "&>>" | ">|" | ">&" | "<&" | "<<<" => {
+                self.redirection = Some(self.text(node));
+            }
+            "test_command" => self.push(Word::known("test")),
+            "!" | "export" | "declare" | "typeset" | "readonly" | "local" | "unset" | "==" => {
+                self.push(Word::known(self.text(node)));
+            }
+            _ if !node.is_named() => {
+                Join::spelt(kind).map(|join| self.script.join(join));
+            }
+            // The heads of `for`, `case` and functions are not commands.
+            _ if matches!(field, Some("variable" | "value")) => {}
+            "word" if field == Some("name") => {}
+            _ => match group_of(kind, self.text(node)) {
+                Some(group) => {
+                    let script = Self::read(self.line, node, self.depth + 1)?;
+                    self.script.join(Join::Then);
+                    self.script.open_stage().group = Some((group, script));
+                }
+                None => {
+                    let word = self.word(node)?;
+                    self.push(word);
+                }
+            },
+        }
+        self.end = node.end_byte();
+        Some(Next::Sibling)
+    }
+
+    fn push(&mut self, word: Word<'a>) {
+        let stage = self.script.open_stage();
+        match self.redirection.take() {
+            None => stage.words.push(word),
+            Some("<") => stage.redirects.push(Redirect::From(word)),
+            Some("<<<") => stage.redirects.push(Redirect::Input(word.text)),
+            Some(">&" | "<&") if word.text.bytes().all(|byte| byte.is_ascii_digit()) => {}
+            Some(_) => stage.redirects.push(Redirect::To(word)),
+        }
+    }
+
+    fn word(&mut self, node: Node) -> Option<Word<'a>> {
+        let text = self.text(node);
+        if !matches!(node.kind(), "concatenation" | "variable_assignment") {
+            return self.part(node);
+        }
+        let mut word = Word::known("");
+        for child in node.children(&mut node.walk()) {
+            word.append(self.part(child)?);
+        }
+        word.known &= !(text.contains('{') && (text.contains(',') || text.contains("..")));
+        Some(word)
+    }
+
+    fn part(&mut self, node: Node) -> Option<Word<'a>> {
+        let text = self.text(node);
+        Some(match node.kind() {
+            "word" | "number" | "variable_name" => Word::known(unescape(text, |_| true)),
+            "raw_string" => Word::known(inside(text)),
+            "string" => self.string(node)?,
+            "concatenation" => self.word(node)?,
+            "ansi_c_string" => Word::known(inside(&text[1..]).replace("\\n", "\n")),
+            "simple_expansion" | "expansion" if matches!(text, "$HOME" | "${HOME}") => {
+                Word::known("~")
+            }
+            "command_substitution" | "process_substitution" => self.substitution(node)?,
+            _ => Word { text: text.into(), known: !node.is_named() },
+        })
+    }
+
+    fn string(&mut self, node: Node) -> Option<Word<'a>> {
+        let literal = |text| Word::known(unescape(text, |next| "$`\"\\".contains(next)));
+        let mut word = Word::known("");
+        let mut start = node.start_byte() + 1;
+        for child in node.named_children(&mut node.walk()) {
+            if child.kind() != "string_content" {
+                word.append(literal(self.slice(start, child.start_byte())));
+                word.append(self.part(child)?);
+                start = child.end_byte();
+            }
+        }
+        word.append(literal(self.slice(start, node.end_byte().saturating_sub(1))));
+        Some(word)
+    }
+
+    fn substitution(&mut self, node: Node) -> Option<Word<'a>> {
+        let script = Self::read(self.line, node, self.depth + 1)?;
+        if let [only] = &script.stages[..]
+            && let Some(text) = only.printed()
+            && node.kind() == "command_substitution"
+        {
+            return Some(Word::known(text.trim_end_matches('\n').to_owned()));
+        }
+        self.script.open_stage().substitutions.push(script);
+        Some(Word { text: self.text(node).into(), known: false })
+    }
+
+    fn here_document(&self, node: Node) -> &'a str {
+        let body = node.children(&mut node.walk()).find(|child| child.kind() == "heredoc_body");
+        body.map_or("", |body| self.text(body))
+    }
+
+    fn text(&self, node: Node) -> &'a str {
+        self.slice(node.start_byte(), node.end_byte())
+    }
+
+    fn slice(&self, start: usize, end: usize) -> &'a str {
+        self.line.get(start..end).unwrap_or_default()
+    }
+}
+
+fn group_of(kind: &str, text: &str) -> Option<Group> {
+    Some(match kind {
+        "compound_statement" if text.starts_with('{') => Group::Braces,
+        "subshell" => Group::Subshell,
+        "for_statement" | "c_style_for_statement" => Group::For,
+        "if_statement" | "while_statement" => Group::Conditional,
+        "case_statement" | "function_definition" => Group::Optional,
+        _ => return None,
+    })
+}
+
+/// Whether the space between two tokens holds a line break that no backslash continues.
+fn breaks_line(space: &str) -> bool {
+    space.split_inclusive('\n').any(|line| line.ends_with('\n') && !line.trim_end().ends_with('\\'))
+}
+
+fn inside(quoted: &str) -> &str {
+    quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default()
+}
+
+fn unescape(text: &str, escapable: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return text.into();
+    }
+    let mut plain = String::with_capacity(text.len());
+    let mut chars = text.chars();
+    while let Some(char) = chars.next() {
+        match (char == '\\').then(|| chars.next()).flatten() {
+            None => plain.push(char),
+            Some('\n') => {}
+            Some(next) if escapable(next) => plain.push(next),
+            Some(next) => plain.extend([char, next]),
+        }
+    }
+    plain.into()
+}

@@ -1,0 +1,173 @@
+//! Follows a script stage by stage, keeping track of the folder.
+
+use std::mem;
+
+use rustc_hash::FxHashSet;
+
+use super::call::{Call, Deed, Notes, Shell};
+use super::flow::{self, Link, Risk};
+use super::syntax::{Group, Join, Redirect, Script, Stage};
+use super::*;
+
+/// `None` stands for a line that could not be parsed.
+pub(super) fn effects_of(script: Option<&Script>) -> Effects {
+    let mut notes = Notes::default();
+    let shell = Shell { folder: Some(String::new()), options: Default::default() };
+    let risk = Risk::Slight;
+    Call { notes: &mut notes, shell, input: None, depth: 0, risk, open_ended: false }.run(script);
+    notes.conclude()
+}
+
+impl Call<'_> {
+    /// Runs the text given to `sh -c` or its like.
+    pub(super) fn run_line(&mut self, line: &str) {
+        self.depth += 1;
+        self.run(parse(line, self.depth).as_ref());
+    }
+
+    fn run(&mut self, script: Option<&Script>) {
+        let start = self.notes.deeds.len();
+        if let Some(script) = script {
+            self.follow(&script.stages);
+        }
+        if script.is_none_or(|script| script.garbled) {
+            self.is_unfamiliar(CouldTest::Likely);
+            self.nest_since(start, Standing::DOUBTFUL);
+        }
+    }
+
+    /// Returns how many deeds were noted by the end of the first stage.
+    fn follow(&mut self, stages: &[Stage]) -> usize {
+        let mut links = Vec::with_capacity(stages.len());
+        let mut spans = Vec::with_capacity(stages.len());
+        let mut piped = self.input;
+        for (index, stage) in stages.iter().enumerate() {
+            let start = self.notes.deeds.len();
+            let risk = self.stage(stage, stage.input().or(piped));
+            let join = match stage.join.unwrap_or(Join::Then) {
+                // `a || exit 1` hides no failure, and what follows it needs `a`.
+                Join::Or if stages.get(index + 1).is_some_and(gives_up) => Join::And,
+                Join::Then if gives_up(stage) => Join::And,
+                join => join,
+            };
+            piped = stage.printed().filter(|_| join == Join::Pipe);
+            links.push(Link { risk, join, options: self.shell.options });
+            spans.push(start..self.notes.deeds.len());
+            self.risk = self.risk.max(risk);
+        }
+        for (span, outer) in spans.iter().zip(flow::standings(&links)) {
+            self.notes.deeds[span.clone()].iter_mut().for_each(|(_, inner)| inner.nest_in(outer));
+        }
+        spans.first().map_or(self.notes.deeds.len(), |span| span.end)
+    }
+
+    fn stage(&mut self, stage: &Stage, input: Option<&str>) -> Risk {
+        let start = self.notes.deeds.len();
+        for script in &stage.substitutions {
+            self.child(None).follow(&script.stages);
+        }
+        self.nest_since(start, Standing::UNTOLD);
+
+        let mut call = self.child(input);
+        let changes_shell = match &stage.group {
+            Some((group, script)) => call.group(*group, script),
+            None => call.command(&stage.words),
+        };
+        let Call { risk, shell, .. } = call;
+        self.redirect(&stage.redirects, risk);
+        if changes_shell {
+            self.shell = shell;
+        }
+        risk
+    }
+
+    /// Returns whether the group runs in the shell itself.
+    fn group(&mut self, group: Group, script: &Script) -> bool {
+        let start = self.notes.deeds.len();
+        let after_first = self.follow(&script.stages);
+        match group {
+            Group::Braces | Group::Subshell => {}
+            Group::For => self.nest_since(start, Standing::UNTOLD),
+            Group::Conditional => {
+                self.nest_since(start, Standing::UNTOLD);
+                self.nest_since(after_first, Standing::DOUBTFUL);
+            }
+            Group::Optional => self.nest_since(start, Standing::DOUBTFUL),
+        }
+        group == Group::Braces
+    }
+
+    fn redirect(&mut self, redirects: &[Redirect], risk: Risk) {
+        for redirect in redirects {
+            let mut call = self.child(None);
+            let start = call.notes.deeds.len();
+            match redirect {
+                Redirect::From(file) => call.reads(file.into()),
+                Redirect::To(file) => call.writes(file.into()),
+                Redirect::Input(_) => {}
+            }
+            // The shell opens the file before the program can fail.
+            let outlived = risk == Risk::High;
+            self.nest_since(start, Standing { outlived, ..Standing::default() });
+        }
+    }
+
+    pub(super) fn child<'c>(&'c mut self, input: Option<&'c str>) -> Call<'c> {
+        let (shell, depth) = (self.shell.clone(), self.depth + 1);
+        Call { notes: self.notes, shell, input, depth, risk: Risk::Slight, open_ended: false }
+    }
+
+    pub(super) fn nest_since(&mut self, start: usize, outer: Standing) {
+        self.notes.deeds[start..].iter_mut().for_each(|(_, inner)| inner.nest_in(outer));
+    }
+}
+
+fn gives_up(stage: &Stage) -> bool {
+    match &stage.words[..] {
+        [exit, code @ ..] => exit.text == "exit" && code.iter().all(|code| code.text != "0"),
+        [] => false,
+    }
+}
+
+impl Notes {
+    fn conclude(mut self) -> Effects {
+        for (deed, standing) in mem::take(&mut self.deeds) {
+            self.effects.add(deed, standing);
+        }
+        let mut effects = self.effects;
+        effects.only_casefile = self.runs_casefile && !self.does_more;
+        effects.only_looks = !self.acts && !self.runs_casefile;
+        drop_repeats(&mut effects.folders);
+        drop_repeats(&mut effects.may_write);
+        effects
+    }
+}
+
+impl Effects {
+    fn add(&mut self, deed: Deed, standing: Standing) {
+        let reach = standing.reach;
+        let despite_failure = reach == Reach::Always && standing.outlived;
+        match deed {
+            Deed::Read(_) if reach == Reach::Maybe => {}
+            Deed::Read(path) => self.reads.push(FileRead { path, despite_failure }),
+            Deed::Write { path, .. } if reach == Reach::Maybe => {
+                self.may_write.push(MayWrite::Path(path));
+            }
+            Deed::Write { path, deletes } => {
+                self.writes.push(FileWrite { path, deletes, despite_failure });
+            }
+            Deed::Check(check) => {
+                self.checks.push(Check { standing, writes_before: self.writes.len(), ..check });
+            }
+            Deed::Destroy(hazard) => self.destructive.push(Hazard { reach, ..hazard }),
+            Deed::StageAll(hazard) => self.blanket_staging.push(Hazard { reach, ..hazard }),
+        }
+    }
+}
+
+fn drop_repeats<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
+    if items.len() > 1 {
+        let mut seen = FxHashSet::default();
+        items.retain(|item| seen.insert(item.clone()));
+    }
+}
