@@ -8,6 +8,7 @@ use crate::lanes::{Line, Outline, Ownership};
 pub(super) const UPDATED: &str = "Last updated";
 pub(super) const AGENT: &str = "Last agent";
 pub(super) const STATUS: &str = "Status";
+pub(super) const HEADERS: [&str; 3] = [UPDATED, AGENT, STATUS];
 
 pub(super) const TASK: &str = "Current task";
 pub(super) const STATE: &str = "Current state";

@@ -129,7 +129,7 @@ fn read_fields(lines: &[&Line], last_line: usize) -> Vec<Field> {
             fields.push(Field { label: label.to_owned(), line: line.number, lines: Vec::new() });
             (is_open, value) = (true, rest);
         } else {
-            let is_set_in = value.starts_with(char::is_whitespace) || line.bullet().is_some();
+            let is_set_in = line.is_indented() || line.bullet().is_some();
             let awaits_value = fields.last().is_some_and(|field| field.lines.is_empty());
             is_open &= is_set_in || awaits_value || line.number == previous + 1;
         }
@@ -149,7 +149,7 @@ pub(super) fn split_label(line: &str) -> Option<(&str, &str)> {
     let is_label = label.starts_with(char::is_alphabetic)
         && label.split(' ').count() <= 4
         && label.chars().all(|c| c.is_alphabetic() || matches!(c, ' ' | '-' | '/'))
-        && !value.starts_with(|c: char| c == '/' || c == ':');
+        && !value.starts_with(['/', ':']);
     is_label.then(|| (label, value.trim()))
 }
 

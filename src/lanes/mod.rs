@@ -44,6 +44,16 @@ pub(crate) fn relative(root: &Path, path: &Path) -> String {
     up.chain(down).collect::<Vec<_>>().join("/")
 }
 
+/// Like [`relative`], but it also finds a path that reaches `root` through a symbolic link.
+pub(crate) fn locate(root: &Path, path: &Path) -> String {
+    let path = files::normalise(path);
+    let linked_root = || {
+        let real = root.canonicalize().ok().filter(|_| !path.starts_with(root))?;
+        path.ancestors().find(|folder| folder.canonicalize().is_ok_and(|folder| folder == real))
+    };
+    relative(linked_root().unwrap_or(root), &path)
+}
+
 impl Malformed {
     pub(crate) fn at(self, path: &Path) -> Error {
         Error::at(path, self.line, self.message).with_hint(Self::REMEDY)

@@ -44,6 +44,12 @@ impl<'a> Outline<'a> {
         Self { lines, open_fence: fence.map(|(number, _)| number) }
     }
 
+    /// The line end that new lines should have.
+    pub(crate) fn line_end(&self) -> &'static str {
+        let is_crlf = self.lines.first().is_some_and(|line| line.text.ends_with("\r\n"));
+        if is_crlf { "\r\n" } else { "\n" }
+    }
+
     /// Each `## ` section, with its heading as the first line.
     pub(crate) fn sections(&self) -> impl Iterator<Item = &[Line<'a>]> {
         let parts = self.lines.chunk_by(|_, next| next.heading(2).is_none());
@@ -59,6 +65,10 @@ impl Line<'_> {
     /// Without trailing blanks.
     pub(crate) fn text(&self) -> &str {
         self.text.trim_end()
+    }
+
+    pub(crate) fn is_indented(&self) -> bool {
+        self.text().starts_with(char::is_whitespace)
     }
 
     pub(crate) fn heading(&self, level: usize) -> Option<&str> {

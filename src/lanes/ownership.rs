@@ -53,7 +53,7 @@ impl Ownership {
             outline.sections().filter(|section| section[0].is_heading(2, Self::TITLE)).collect();
         let end = sections.last().and_then(|section| section.last()).map(|line| line.number);
         if let Some(line) = outline.open_fence.filter(|&line| end.is_none_or(|end| line <= end)) {
-            return Err(Malformed::new(line, "this code fence is never closed"));
+            return Err(Malformed::open_fence(line));
         }
         let Some(first) = sections.first() else {
             return Err(Malformed::new(1, "there is no `## File ownership` section"));
@@ -143,8 +143,21 @@ impl Malformed {
         `### user-reserved` and `### frozen`, each with lines such as `- src/*: Codex — why`, \
         or with no bullet at all";
 
+    pub(crate) fn open_fence(line: usize) -> Self {
+        Self::new(line, "this code fence is never closed")
+    }
+
     fn new(line: usize, message: impl Into<String>) -> Self {
         Self { line, message: message.into() }
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.class {
+            Class::AgentOwned => write!(f, "`{}` ({})", self.pattern, self.owner),
+            class => write!(f, "`{}` ({class})", self.pattern),
+        }
     }
 }
 
