@@ -164,8 +164,12 @@ impl Git {
         let said = text(stderr);
         let fatal = said.lines().find_map(|line| line.strip_prefix("fatal: "));
         let cause = fatal.or(said.lines().next()).unwrap_or("it gave no reason");
-        Error::new(format!("git failed in {}: {cause}", self.root.display()))
-            .with_hint("run `git status` there and mend what it reports")
+        let hint = if said.contains("promisor") || said.contains("lazy fetch") {
+            "casefile fetches nothing into a partial clone; run `git diff` over the same commits first"
+        } else {
+            "run `git status` there and mend what it reports"
+        };
+        Error::new(format!("git failed in {}: {cause}", self.root.display())).with_hint(hint)
     }
 }
 

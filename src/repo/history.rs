@@ -24,7 +24,17 @@ pub(crate) struct PastCommit {
 
 /// The newest commits, newest first; none before the first commit.
 pub(crate) fn recent_commits(root: &Path, count: usize) -> Result<Vec<PastCommit>> {
-    list(&Git::new(root), &["--ignore-missing", "HEAD"], count)
+    list(&Git::new(root), &["--ignore-missing", "HEAD", "--"], count)
+}
+
+/// The commits after `hash` that change anything outside a folder of the root, oldest first.
+pub(crate) fn commits_since(root: &Path, hash: &str, except_folder: &str) -> Result<Vec<Commit>> {
+    let git = Git::new(root);
+    if !git.has_commit(hash)? {
+        return Err(Error::new(format!("unknown commit `{hash}` in {}", git.root.display())));
+    }
+    let (range, except) = (format!("{hash}..HEAD"), format!(":(exclude,literal){except_folder}"));
+    list(&git, &[&range, "--", ".", &except], SEARCH_DEPTH).map(oldest_first)
 }
 
 /// The commits that belong to the work.
@@ -72,7 +82,7 @@ fn of_logged_commits(git: &Git, head: &str, logged: &[LoggedCommit]) -> Result<S
     if logged.is_empty() {
         return Ok(at_head);
     }
-    let history = list(git, &[head], SEARCH_DEPTH + logged.len())?;
+    let history = list(git, &[head, "--"], SEARCH_DEPTH + logged.len())?;
     let own: HashSet<&str> = logged
         .iter()
         .filter_map(|commit| find(commit, &history, logged.len()))
@@ -137,23 +147,27 @@ fn between(git: &Git, start: Option<String>, head: &str, logged: usize) -> Resul
     let limit = SEARCH_DEPTH + logged;
     let mut newest_first = match &start {
         Some(start) if start == head => Vec::new(),
-        Some(start) => list(git, &[&format!("{start}..{head}")], limit + 1)?,
-        None => list(git, &[head], limit + 1)?,
+        Some(start) => list(git, &[&format!("{start}..{head}"), "--"], limit + 1)?,
+        None => list(git, &[head, "--"], limit + 1)?,
     };
     let mut remarks = Vec::new();
     if newest_first.len() > limit {
         newest_first.truncate(limit);
         remarks.push(format!("Only the newest {limit} of the diff's commits are listed."));
     }
+    Ok(Span { start, commits: oldest_first(newest_first), remarks })
+}
+
+fn oldest_first(newest_first: Vec<PastCommit>) -> Vec<Commit> {
     let commit = |PastCommit { hash, subject, .. }| Commit { hash, subject };
-    Ok(Span { start, commits: newest_first.into_iter().rev().map(commit).collect(), remarks })
+    newest_first.into_iter().rev().map(commit).collect()
 }
 
 /// Unlike `git log`, `rev-list` heeds no `log.*` setting, such as the one that would start gpg.
-fn list(git: &Git, revisions: &[&str], count: usize) -> Result<Vec<PastCommit>> {
+fn list(git: &Git, selection: &[&str], count: usize) -> Result<Vec<PastCommit>> {
     let format = "--format=%H%x00%P%x00%at%x00%ct%x00%an%x00%s";
     let options = ["rev-list", "--encoding=UTF-8", format, &format!("--max-count={count}")];
-    let output = git.run(&[&options[..], revisions, &["--"]].concat())?;
+    let output = git.run(&[&options[..], selection].concat())?;
     Ok(git::text(&output).lines().filter_map(parse).collect())
 }
 

@@ -19,7 +19,7 @@ use crate::Result;
 use changes::Changes;
 pub(crate) use fingerprint::{Fingerprint, drift};
 use git::{Git, Settings};
-pub(crate) use history::recent_commits;
+pub(crate) use history::{commits_since, recent_commits};
 pub(crate) use roots::{root_of, roots_of};
 pub(crate) use state::*;
 use status::Status;

@@ -99,3 +99,11 @@ fn recent_commits_come_newest_first() {
     let told: Vec<_> = recent.iter().map(|c| (&*c.subject, &*c.author, c.committed)).collect();
     assert_eq!(told, [("c", "dev", (EPOCH + 2) * 1000), ("b", "dev", (EPOCH + 1) * 1000)]);
 }
+
+#[test]
+fn commits_since_pass_over_one_folder() {
+    let inn = history(&[("a", 0), ("b", 1), ("notes", 2), ("c", 3)]);
+    let since = commits_since(&inn.root, &inn.sh("git rev-parse @~3"), "notes").unwrap();
+    assert_eq!(since.iter().map(|commit| &commit.subject).collect::<Vec<_>>(), ["b", "c"]);
+    assert!(commits_since(&inn.root, "0123abc", "notes").is_err());
+}
