@@ -1,13 +1,52 @@
-//! `casefile redact`.
+//! `casefile redact`: the engine that redacts bundles, as a filter.
 
+use std::io::{self, Read};
 use std::process::ExitCode;
 
-use super::Context;
+use super::config::Config;
+use super::{Context, print};
+use crate::files::MB;
+use crate::redact::{self, Masker, Origin};
 use crate::{Error, Result};
 
+/// A value is also masked above the line that gives it away, so all input is held at once.
+const LARGEST_INPUT: u64 = 128 * MB;
+
 #[derive(clap::Args)]
+#[command(after_help = "\
+Reads to the end of the input, then writes it to standard output with each credential and e-mail \
+address replaced by a numbered placeholder. The nearest .casefile.toml can add patterns and allow \
+values. Redaction is a net, not a guarantee.")]
 pub(super) struct Args {}
 
-pub(super) fn run(_: Args, _: &Context) -> Result<ExitCode> {
-    Err(Error::new("`casefile redact` is not built yet"))
+pub(super) fn run(_: Args, context: &Context) -> Result<ExitCode> {
+    let redactor = Config::load(context)?.redactor;
+    let input = read_input()?;
+    let text = String::from_utf8_lossy(&input);
+    let scanned = redactor.scan(text.to_string(), Origin::Ordinary);
+    if !scanned.has_secrets() && redact::has_only_harmless_controls(&text) {
+        return print::out(&input).map(|()| ExitCode::SUCCESS);
+    }
+    let mut masker = Masker::new(&redactor);
+    masker.learn(&scanned);
+    let redacted = masker.mask(&scanned);
+    let uses_crlf = text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
+    print::out(if uses_crlf { redacted.replace('\n', "\r\n") } else { redacted.into() })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read_input() -> Result<Vec<u8>> {
+    let mut input = Vec::new();
+    let outcome = io::stdin().lock().take(LARGEST_INPUT + 1).read_to_end(&mut input);
+    outcome.map_err(|cause| Error::new(format!("cannot read standard input: {cause}")))?;
+    if input.len() as u64 > LARGEST_INPUT {
+        let limit = LARGEST_INPUT / MB;
+        let error = Error::new(format!("standard input is larger than the limit of {limit} MB"));
+        return Err(error.with_hint("split it and redact each part"));
+    }
+    if input.starts_with(b"\xff\xfe") || input.starts_with(b"\xfe\xff") {
+        let error = Error::new("standard input is UTF-16, in which no credential would be found");
+        return Err(error.with_hint("convert it first: iconv -f UTF-16 -t UTF-8"));
+    }
+    Ok(input)
 }

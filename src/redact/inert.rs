@@ -23,6 +23,21 @@ pub(crate) fn mark_controls(text: &str) -> Cow<'_, str> {
     if rest.len() == text.len() { Cow::Borrowed(text) } else { Cow::Owned(inert + rest) }
 }
 
+/// Whether a text has no controls but colours and CRLF, which a filter can safely pass on.
+pub(crate) fn has_only_harmless_controls(mut text: &str) -> bool {
+    while let Some((at, _)) = next_control(text) {
+        let Some(length) = dropped_len(&text.as_bytes()[at..]) else { return false };
+        let control = &text[at..at + length];
+        let colours = control.strip_prefix("\x1b[").and_then(|rest| rest.strip_suffix('m'));
+        let conceals = |codes: &str| codes.split(';').any(|code| code.parse() == Ok(8));
+        if control != "\r" && control != "\x1b[K" && colours.is_none_or(conceals) {
+            return false;
+        }
+        text = &text[at + length..];
+    }
+    true
+}
+
 fn next_control(text: &str) -> Option<(usize, char)> {
     const BLOCK: usize = 32;
     // Without branches, so that a block is tested in a few vector instructions.

@@ -4,12 +4,16 @@
 //! turns the spans of all the texts of one document into numbered placeholders.
 
 mod credential_file;
+mod cursor;
 mod inert;
+mod listing;
 mod masker;
 mod placeholder;
 mod rules;
 mod spans;
 mod spelling;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -19,7 +23,7 @@ use std::sync::Arc;
 use regex::bytes::{Regex, RegexBuilder};
 
 pub(crate) use credential_file::is_credential_file;
-pub(crate) use inert::mark_controls;
+pub(crate) use inert::{has_only_harmless_controls, mark_controls};
 pub(crate) use masker::Masker;
 pub(crate) use placeholder::{count_masked, cut_point};
 use spans::Span;
@@ -60,6 +64,12 @@ pub(crate) struct Scanned {
     spans: Vec<Span>,
 }
 
+impl Scanned {
+    pub(crate) fn has_secrets(&self) -> bool {
+        !self.spans.is_empty()
+    }
+}
+
 /// A credential that stands unmasked in a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Credential {
@@ -82,7 +92,7 @@ impl Redactor {
     /// Redacts a text that is a document of its own.
     pub fn redact(&self, text: &str) -> Redacted {
         let scanned = self.scan(text.to_owned(), Origin::Ordinary);
-        if scanned.spans.is_empty() {
+        if !scanned.has_secrets() {
             return Redacted(scanned.text);
         }
         let mut masker = Masker::new(self);
@@ -115,7 +125,8 @@ impl Redactor {
             credential_file::find_values(text, &mut found);
         }
         if let Some(project) = &self.project {
-            found.extend(project.patterns.iter().flat_map(|pattern| pattern.find(text)));
+            let patterns = project.patterns.iter();
+            found.extend(patterns.flat_map(|pattern| pattern.find(text, "project-secret")));
             found.retain(|span| !project.allowed.iter().any(|value| value == span.of(text)));
         }
         spans::settle(found, text)
@@ -136,11 +147,11 @@ impl Pattern {
         Ok(Self(regex))
     }
 
-    fn find(&self, text: &str) -> impl Iterator<Item = Span> {
-        self.0.captures_iter(text.as_bytes()).map(|groups| {
+    fn find(&self, text: &str, kind: &'static str) -> impl Iterator<Item = Span> {
+        self.0.captures_iter(text.as_bytes()).map(move |groups| {
             let found = groups.name("secret").unwrap_or_else(|| groups.get_match());
             let whole = spans::floor(text, found.start())..spans::ceil(text, found.end());
-            Span::new(whole, "project-secret")
+            Span::new(whole, kind)
         })
     }
 }

@@ -1,25 +1,158 @@
-//! The table of rules.
+//! The table of rules, and the search that applies it.
+//!
+//! One automaton finds every rule's triggers; only there does the rule look at the text. A reader
+//! looks a bounded way, or says how far it has read and is not called before that point again.
+//! That keeps the time linear.
 
+mod addresses;
+mod assignments;
+mod commands;
+mod cookies;
+mod manifests;
+mod names;
+mod private_keys;
+mod shapes;
+mod tokens;
+mod values;
+
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+use super::Pattern;
 use super::spans::Span;
 
 pub(super) const EMAIL: &str = "email";
 pub(super) const PRIVATE_KEY: &str = "private-key";
 /// Any value in a credential file.
 pub(super) const VALUE: &str = "value";
+const PASSWORD: &str = "password";
+const SECRET: &str = "secret";
 
-const PREFIXES: [(&str, &str); 3] =
-    [("ghp_", "github-token"), ("sk-ant-", "anthropic-key"), ("AKIA", "aws-key-id")];
+struct Rule {
+    /// In any letter case.
+    triggers: &'static [&'static str],
+    action: Action,
+}
 
+enum Action {
+    /// Reads the syntax around a trigger, and returns the offset up to which it has read.
+    Read(fn(&mut Search, Range<usize>) -> usize),
+    /// Searches the whole text once. Compiling is slow, so the trigger must be rare.
+    Match { kind: &'static str, regex: &'static str },
+}
+
+const fn read(
+    triggers: &'static [&'static str],
+    reader: fn(&mut Search, Range<usize>) -> usize,
+) -> Rule {
+    Rule { triggers, action: Action::Read(reader) }
+}
+
+const fn regex(triggers: &'static [&'static str], kind: &'static str, regex: &'static str) -> Rule {
+    Rule { triggers, action: Action::Match { kind, regex } }
+}
+
+const RULES: &[Rule] = &[
+    read(&["te key-", "te key b", "te key -", "ate-lines:"], private_keys::read_marker),
+    read(&["://", r":\/\/"], addresses::read_url),
+    read(&["@"], addresses::read_at_sign),
+    read(names::TRIGGERS, assignments::read_name),
+    read(names::CJK_TRIGGERS, assignments::read_cjk_name),
+    read(&["cookie"], cookies::read),
+    read(commands::TRIGGERS, commands::read),
+    read(&["d: secret", r#"d": "secret""#], manifests::read_secret),
+    regex(
+        &["/services/t", "/workflows/t", "/triggers/t"],
+        "webhook",
+        r"/(?:services|workflows|triggers)/T[A-Z0-9]{6,}/(?:[A-Z0-9]+/)+(?<secret>[A-Za-z0-9]{20,})",
+    ),
+    regex(
+        &["api/webhooks/", "ngwebhook/", "ks/catch/", "v2/hook/"],
+        "webhook",
+        r"(?:/webhooks/\d{15,}|/IncomingWebhook|/hooks/catch/\d+|/bot/v2/hook)/(?<secret>[\w/-]{6,})",
+    ),
+    regex(
+        &["ified by", "ified with"],
+        PASSWORD,
+        r#"(?i)identified (?:with \w+ )?by (?:\\?['"])(?<secret>[^'"\n]*[^'"\n\\])"#,
+    ),
+    regex(&[r#""kty"#], PRIVATE_KEY, r#""(?:[dpqk]|dp|dq|qi)\\?": ?\\?"(?<secret>[\w-]{22,})"#),
+    regex(
+        &["chpasswd"],
+        PASSWORD,
+        r#"echo ['"]?[\w.-]+:(?<secret>[^\s'"$][^\s'"]*)['"]? *\| *(?:sudo )?chpasswd"#,
+    ),
+    regex(
+        &["-securestr"],
+        PASSWORD,
+        r#"(?i)ConvertTo-SecureString (?:-String )?['"](?<secret>[^'"\n$][^'"\n]*)"#,
+    ),
+    regex(&[":5432:"], PASSWORD, r"[\w*]:5432:[\w*-]+:[\w*.@-]+:(?<secret>[^\s$<{][^\s`]*)"),
+    regex(
+        &["mnemonic", "seed phr", "seed_phr", "ery phr"],
+        "seed-phrase",
+        r#"(?i:mnemonic|phrase)['"]?(?: is|:| ?=) ?['"]?(?<secret>[a-z]{3,8}(?: [a-z]{3,8}){11,})"#,
+    ),
+];
+
+/// A text and what has been found in it so far.
+struct Search<'t> {
+    text: &'t str,
+    found: Vec<Span>,
+    /// How far the rule that is being applied had read before.
+    read_to: usize,
+}
+
+impl Search<'_> {
+    /// Notes a secret and returns its end.
+    fn add(&mut self, range: Range<usize>, kind: &'static str) -> usize {
+        self.found.push(Span::new(range.clone(), kind));
+        range.end
+    }
+}
+
+struct Triggers {
+    automaton: AhoCorasick,
+    /// For each of the automaton's patterns, its place in [`RULES`].
+    rules: Vec<usize>,
+}
+
+static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
+    let of_rule = |(index, rule): (usize, &Rule)| rule.triggers.iter().map(move |t| (*t, index));
+    let (patterns, rules): (Vec<_>, _) = RULES.iter().enumerate().flat_map(of_rule).unzip();
+    let mut builder = AhoCorasick::builder();
+    builder.ascii_case_insensitive(true).prefilter(false).kind(Some(AhoCorasickKind::DFA));
+    Triggers { automaton: builder.build(patterns).expect("the triggers are few"), rules }
+});
+
+/// Every span that a rule finds, in no order. They may overlap.
 pub(super) fn find(text: &str) -> Vec<Span> {
-    let mut found = Vec::new();
-    for (prefix, kind) in PREFIXES {
-        for (start, _) in text.match_indices(prefix) {
-            let in_token = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_".contains(byte);
-            let length = text[start..].bytes().take(256).take_while(in_token).count();
-            if length >= 20 {
-                found.push(Span::new(start..start + length, kind));
-            }
+    let mut search = Search { text, found: Vec::new(), read_to: 0 };
+    tokens::read_long_words(&mut search);
+    let mut read_to = [0; RULES.len()];
+    let Triggers { automaton, rules } = &*TRIGGERS;
+    for trigger in automaton.find_overlapping_iter(text) {
+        let rule = rules[trigger.pattern()];
+        if trigger.start() >= read_to[rule] {
+            search.read_to = read_to[rule];
+            read_to[rule] = apply(rule, &mut search, trigger.range());
         }
     }
-    found
+    search.found
+}
+
+fn apply(rule: usize, search: &mut Search, trigger: Range<usize>) -> usize {
+    static COMPILED: [OnceLock<Pattern>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
+    match RULES[rule].action {
+        Action::Read(reader) => reader(search, trigger),
+        Action::Match { kind, regex } => {
+            let pattern = COMPILED[rule].get_or_init(|| Pattern::new(regex).expect("a valid rule"));
+            let text = search.text;
+            let is_real = |span: &Span| !values::is_stand_in(span.of(text));
+            search.found.extend(pattern.find(text, kind).filter(is_real));
+            text.len()
+        }
+    }
 }

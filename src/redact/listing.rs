@@ -1,0 +1,56 @@
+//! Lines of a file as tools show them: behind diff markers, line numbers and file names.
+
+use std::ops::Range;
+
+use super::cursor::Cursor;
+use super::is_credential_file;
+
+/// The lines of a part of a text, without their ends.
+pub(super) fn lines(text: &str, part: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    text[part.clone()].split('\n').scan(part.start, |start, line| {
+        let range = *start..*start + line.len();
+        *start = range.end + 1;
+        Some(range)
+    })
+}
+
+/// The length of what `diff`, `cat -n` or `grep` has put before a line.
+pub(super) fn gutter_len(line: &str) -> usize {
+    let start = Cursor::within(line, 0, 200);
+    let named = after_file_name(start).unwrap_or(start);
+    let mut line = after_number(named).unwrap_or(named);
+    if !line.sees("-----") || line.sees("------") {
+        line.eat_any(&["+", "-", ">"]);
+    }
+    line.at
+}
+
+fn after_file_name(mut line: Cursor) -> Option<Cursor> {
+    let path = line.take(|byte| byte.is_ascii_alphanumeric() || b"_-./~".contains(&byte));
+    let is_named = line.eat(":") && !path.is_empty();
+    let is_numbered = path.contains('.') && after_number(line).is_some();
+    (is_named && (is_numbered || is_credential_file(path))).then_some(line)
+}
+
+fn after_number(mut line: Cursor) -> Option<Cursor> {
+    line.skip_spaces();
+    let digits = line.take(|byte| byte.is_ascii_digit()).len();
+    let is_closed = line.eat_any(&["\t", "→", ":", "-", " |", "|"]) || line.rest().is_empty();
+    ((1..=6).contains(&digits) && is_closed).then_some(line)
+}
+
+/// The value that fills the rest of a line, without its quotation marks, comma or comment.
+pub(super) fn scalar(mut line: Cursor) -> Range<usize> {
+    line.skip_spaces();
+    let rest = line.rest().trim_end();
+    let quoted = ['"', '\''].into_iter().find_map(|quote| {
+        let (inner, after) = rest.strip_prefix(quote)?.rsplit_once(quote)?;
+        (matches!(after, "" | ",") || after.starts_with(" #")).then_some(inner.len())
+    });
+    match quoted {
+        Some(length) => line.at + 1..line.at + 1 + length,
+        None if matches!(rest, "{" | "[" | "|" | "|-" | ">" | ">-") => line.at..line.at,
+        None if rest.starts_with(['"', '\'']) => line.at + 1..line.at + rest.len(),
+        None => line.at..line.at + rest.split(" # ").next().unwrap_or(rest).trim_end().len(),
+    }
+}

@@ -1,0 +1,237 @@
+//! Finds the value that belongs to a telling name, in configuration, code and prose.
+
+use std::ops::Range;
+
+use super::names::{self, Sense};
+use super::values::{self, Tie, Value};
+use super::{PASSWORD, SECRET, Search};
+use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
+use crate::redact::spelling::looks_random;
+
+const LONGEST_NAME: usize = 64;
+/// How far past its name a value may start.
+const REACH: usize = 160;
+
+const CJK_VERBS: &[&str] = &[
+    "：",
+    "＝",
+    "就是",
+    "是",
+    "为",
+    "為",
+    "は",
+    "改成",
+    "改为",
+    "换成",
+    "设为",
+    "设成",
+    "设置为",
+    "设置成",
+];
+
+struct Name<'t> {
+    text: &'t str,
+    /// The line up to the name.
+    before: &'t str,
+}
+
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+}
+
+pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {
+    let text = search.text;
+    let mut after = Cursor::within(text, trigger.end, LONGEST_NAME);
+    after.skip(is_in_name);
+    let end = after.at;
+    if matches!(after.peek(), None | Some(b'.' | b'/' | b';' | b',' | b'\n')) {
+        return end;
+    }
+    let start = run_start(text, trigger.start, LONGEST_NAME, is_in_name);
+    // A written-out escape ends in letters that are no part of the name.
+    let is_escaped = text[..start].ends_with(['\\', '%', '[', ';']);
+    let own_start = (start + 1..=trigger.start.min(start + 5)).find(|&at| {
+        is_escaped && is_word_start(text, at) && text.as_bytes()[at - 1].is_ascii_alphanumeric()
+    });
+    let start = own_start.unwrap_or(start);
+    let lead_end = start - usize::from(text[..start].ends_with([' ', '.']));
+    let lead = &text[run_start(text, lead_end, 16, |byte| byte.is_ascii_alphabetic())..lead_end];
+    let Some(sense) = names::sense(&text[start..end], lead) else { return end };
+    let name = Name { text: &text[start..end], before: line_before(text, start) };
+    read_value(search, &name, sense, end).unwrap_or(end)
+}
+
+pub(super) fn read_cjk_name(search: &mut Search, name: Range<usize>) -> usize {
+    let text = &search.text[name.clone()];
+    let sense = if names::CJK_PASSWORDS.contains(&text) { Sense::Password } else { Sense::Secret };
+    read_value(search, &Name { text, before: "" }, sense, name.end).unwrap_or(name.end)
+}
+
+fn read_value(search: &mut Search, name: &Name, sense: Sense, name_end: usize) -> Option<usize> {
+    let text = search.text;
+    let mut cursor = Cursor::within(text, name_end, REACH);
+    cursor.skip_written_colours();
+    let mut tie = tie(&mut cursor, name)?;
+    let mut is_block = false;
+    if tie != Tie::Mentioned {
+        is_block = cursor.eat_any(&[">-", "|-", ">", "|"]);
+        if step_to_next_line(&mut cursor) {
+            tie = if is_block { Tie::Spaced } else { Tie::Mentioned };
+        }
+    }
+    let value = Value::read(text, cursor.at, name.text, name.before)?;
+    if !values::is_secret(&value, sense, tie) {
+        return None;
+    }
+    let mut range = value.whole_range(text);
+    while let Some(end) = is_block.then(|| next_random_line(text, range.end)).flatten() {
+        range.end = end;
+    }
+    Some(search.add(range, if sense == Sense::Password { PASSWORD } else { SECRET }))
+}
+
+/// Steps from the end of a name to its value, and says how the two are joined.
+fn tie(cursor: &mut Cursor, name: &Name) -> Option<Tie> {
+    let is_quoted = cursor.eat_quote().is_some();
+    cursor.eat_any(&["]", "**", "[]"]);
+    cursor.skip_written_colours();
+    let ways: [fn(&mut Cursor, &Name, bool) -> Option<Tie>; 5] =
+        [markup, neighbouring_field, operator, argument, sentence];
+    let (tie, value_start) = ways.iter().find_map(|way| {
+        let mut attempt = *cursor;
+        Some((way(&mut attempt, name, is_quoted)?, attempt))
+    })?;
+    *cursor = value_start;
+    Some(tie)
+}
+
+/// `<password>…` and `<key>Password</key><string>…`.
+fn markup(cursor: &mut Cursor, name: &Name, is_quoted: bool) -> Option<Tie> {
+    if cursor.eat("</key>") {
+        step_to_next_line(cursor);
+        return cursor.eat("<string>").then_some(Tie::Spaced);
+    }
+    let opening = name.before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
+    let is_element = (is_quoted || opening.ends_with('<')) && cursor.eat(">");
+    cursor.eat("<![CDATA[");
+    is_element.then_some(if is_quoted { Tie::Mentioned } else { Tie::Spaced })
+}
+
+/// `name: DB_PASSWORD` and then `value: …`, in YAML, JSON, XML and HCL.
+fn neighbouring_field(cursor: &mut Cursor, _: &Name, is_quoted: bool) -> Option<Tie> {
+    cursor.eat(",");
+    let is_block = is_quoted && cursor.eat(" {");
+    if !step_to_next_line(cursor) && !is_quoted {
+        return None;
+    }
+    if is_block && cursor.sees("type") {
+        cursor.skip(|byte| byte != b'\n');
+        step_to_next_line(cursor);
+    }
+    cursor.eat_quote();
+    cursor.eat_any(&["value", "Value", "default", "ParameterValue"]).then_some(())?;
+    cursor.eat_quote();
+    cursor.skip_spaces();
+    cursor.eat_any(&[":", "="]).then_some(())?;
+    cursor.skip_spaces();
+    Some(Tie::Spaced)
+}
+
+fn operator(cursor: &mut Cursor, name: &Name, _: bool) -> Option<Tie> {
+    let is_spaced = cursor.skip_spaces();
+    skip_type(cursor);
+    let tie = if cursor.sees("::") {
+        return None;
+    } else if cursor.eat_any(&["===", "!==", "==", "!="]) {
+        Tie::Compared
+    } else if cursor.eat_any(&["=>", ":=", "?=", "<-", "||="]) {
+        Tie::Spaced
+    } else if cursor.eat_any(&["=", "%3D"]) || name.before.ends_with("${") && cursor.eat(":-") {
+        if is_spaced || cursor.sees(" ") { Tie::Spaced } else { Tie::Tight }
+    } else if cursor.eat(":") {
+        cursor.eat("**");
+        if name.text.is_ascii() { Tie::Colon } else { Tie::Mentioned }
+    } else {
+        return None;
+    };
+    cursor.skip_written_colours();
+    // In `PASSWORD= command`, the variable is empty.
+    let is_empty = cursor.skip_spaces() && !is_spaced && tie == Tie::Spaced;
+    cursor.skip_written_colours();
+    Some(if is_empty { Tie::Mentioned } else { tie })
+}
+
+/// Skips a type that stands between a name and `=`, as in `KEY: &str =` and `key string =`.
+fn skip_type(cursor: &mut Cursor) {
+    let mut typed = *cursor;
+    if typed.eat(": ") {
+        typed.skip(|byte| byte.is_ascii_alphanumeric() || b"&'<>[]_?;|. ".contains(&byte));
+    } else {
+        typed.eat_any(&["string ", "String "]);
+    }
+    if typed.sees("= ") && !cursor.rest()[..typed.at - cursor.at].ends_with(|c| c != ' ') {
+        *cursor = typed;
+    }
+}
+
+/// A string that follows as an argument or a fallback: `("KEY", "…")`, `setKey("…")`, `KEY || "…"`.
+fn argument(cursor: &mut Cursor, name: &Name, is_quoted: bool) -> Option<Tie> {
+    let is_first_argument =
+        is_quoted && name.before.trim_end_matches(['"', '\'', '\\']).ends_with('(');
+    let is_argument = is_first_argument && cursor.eat(",") || !is_quoted && cursor.eat("(");
+    cursor.eat(")");
+    cursor.skip_spaces();
+    (is_argument || cursor.eat_any(&["||", "??", "or ", "?:"])).then_some(())?;
+    cursor.skip_spaces();
+    cursor.eat("default=");
+    cursor.clone().eat_quote().map(|_| Tie::Mentioned)
+}
+
+/// `--password …`, `password …`, `| password | … |`, `the password for staging is …`, `密码是…`.
+fn sentence(cursor: &mut Cursor, name: &Name, _: bool) -> Option<Tie> {
+    let is_spaced = cursor.skip_spaces();
+    if cursor.eat_any(CJK_VERBS) || cursor.eat_any(&["| ", "-> "]) || !name.text.is_ascii() {
+        cursor.eat_any(&["：", ":"]);
+        cursor.skip_spaces();
+        return Some(Tie::Mentioned);
+    }
+    if !is_spaced {
+        return None;
+    }
+    if name.text.starts_with('-') {
+        return Some(Tie::Flag);
+    }
+    let mut ahead = *cursor;
+    for _ in 0..6 {
+        let word = ahead.take(|byte| is_in_name(byte) || matches!(byte, b'@' | b'.' | b'\''));
+        let is_verb = ahead.eat(":") || matches!(word, "is" | "was" | "to" | "now");
+        if !ahead.skip_spaces() || looks_random(word) && word.contains(char::is_numeric) {
+            break;
+        }
+        if is_verb && !ahead.sees("now ") && !ahead.sees("set to ") {
+            *cursor = ahead;
+            break;
+        }
+    }
+    Some(Tie::Mentioned)
+}
+
+/// Skips spaces and, at the end of a line, goes to the text of the next one.
+fn step_to_next_line(cursor: &mut Cursor) -> bool {
+    cursor.skip_spaces();
+    let mut next = *cursor;
+    let has_moved = next.eat_line_end() || next.eat_any(&["(\n", "\\\n"]);
+    if has_moved {
+        next.skip_gutter();
+        *cursor = next;
+    }
+    has_moved
+}
+
+/// The end of the next line, if that holds one random word and so continues a block of them.
+fn next_random_line(text: &str, end: usize) -> Option<usize> {
+    let mut line = Cursor::new(text, end);
+    step_to_next_line(&mut line).then_some(())?;
+    let word = line.take(|byte| byte.is_ascii_graphic() && byte != b':');
+    (looks_random(word) && line.is_at_line_end()).then_some(line.at)
+}

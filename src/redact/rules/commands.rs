@@ -1,0 +1,196 @@
+//! Passwords that commands take behind a short flag, or by position.
+//!
+//! Flags that name their value, such as `--password`, need no entry here. The text may be prose or
+//! half a command, so its words are split by a lenient reader and not by the shell grammar.
+
+use std::ops::Range;
+
+use super::{PASSWORD, Search, cookies, values};
+use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
+
+pub(super) const TRIGGERS: &[&str] = &[
+    "curl ",
+    "mysql",
+    "mariadb",
+    "mongo",
+    "redis-",
+    "valkey-",
+    "sshpass",
+    "login ",
+    "sqlcmd",
+    "bcp ",
+    "ldap",
+    "zip ",
+    "7z ",
+    "openssl",
+    "keygen",
+    "htpass",
+    "smbcl",
+    "mosquitto_",
+    "sudo -s",
+    "cqlsh",
+    "rabbitmqc",
+    "http ",
+    "lftp",
+    "ipmit",
+    "security ",
+    "secret set",
+    "sqlplus",
+];
+
+enum Takes {
+    /// `-p VALUE` or `-pVALUE`.
+    Value(&'static str),
+    /// Only `-pVALUE`; the word after a lone `-p` is something else.
+    Attached(&'static str),
+    /// `-u USER:VALUE`, with this separator.
+    Login(&'static str, char),
+    /// The last word, if this one is there.
+    Last(&'static str),
+    /// What `echo` pipes in, if a word starts like this.
+    Piped(&'static str),
+    Cookies(&'static str),
+    /// `USER/VALUE@HOST`.
+    OracleLogin,
+}
+
+use Takes::{Attached, Cookies, Last, Login, OracleLogin, Piped, Value};
+
+/// How the program's name starts, and how it takes a password. Flags are separated by spaces.
+const COMMANDS: &[(&[&str], &[Takes])] = &[
+    (&["curl"], &[Login("-u --user -U --proxy-user -su -sSu", ':'), Cookies("-b")]),
+    (&["http"], &[Login("-a --auth", ':')]),
+    (&["mysql", "mariadb"], &[Attached("-p")]),
+    (&["mongo", "cqlsh"], &[Value("-p")]),
+    (&["sshpass"], &[Value("-p")]),
+    (&["redis-", "valkey-"], &[Value("-a")]),
+    // As in `docker login`, `az login`, `oc login` and `helm registry login`.
+    (&["login"], &[Value("-p"), Piped("--password-stdin"), Piped("--with-token")]),
+    (&["sqlcmd", "bcp", "zip", "unzip", "mosquitto_", "ipmitool"], &[Value("-P")]),
+    (&["ldap", "security"], &[Value("-w")]),
+    (&["7z"], &[Attached("-p")]),
+    (&["openssl"], &[Value("-k"), Login("-pass -passin -passout -password", ':')]),
+    (&["ssh-keygen"], &[Value("-N -P")]),
+    (&["htpasswd"], &[Last("-b -bc -cb -nb -bn -Bb -bB -Bbn -nbB -Bbc -cbB")]),
+    (&["rabbitmqctl"], &[Last("add_user change_password")]),
+    (&["smbclient"], &[Login("-U --user", '%')]),
+    (&["lftp"], &[Login("-u", ',')]),
+    (&["sudo"], &[Piped("-S")]),
+    (&["secret"], &[Value("-b --body")]),
+    (&["sqlplus"], &[OracleLogin]),
+];
+
+pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
+    let text = search.text;
+    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    let mut name_starts = run_start(text, trigger.start, 8, in_name)..=trigger.start;
+    let start = name_starts.find(|&at| is_word_start(text, at) && !text[..at].ends_with('\\'));
+    let mut line = Cursor::within(text, start.unwrap_or(trigger.start), 600);
+    let program = line.take(in_name);
+    let is_program =
+        |(names, _): &&(&[&str], _)| names.iter().any(|name| program.starts_with(name));
+    let Some((_, ways)) = COMMANDS.iter().find(is_program) else { return line.at };
+    let name_end = line.at;
+    let words: Vec<_> = std::iter::from_fn(|| next_word(&mut line)).take(40).collect();
+    for way in *ways {
+        let Some(value) = locate(way, text, &words, trigger.start) else { continue };
+        let word = &text[value.clone()];
+        let is_port = word.contains(':') && word.bytes().all(|b| b.is_ascii_digit() || b == b':');
+        if matches!(way, Cookies(_)) {
+            cookies::read_pairs(search, value.start);
+        } else if word.len() >= 3
+            && !word.starts_with('-')
+            && !is_port
+            && !values::is_stand_in(word)
+        {
+            search.add(value, PASSWORD);
+        }
+    }
+    name_end
+}
+
+/// The next word of the same command, with its quotation marks.
+fn next_word(line: &mut Cursor) -> Option<Range<usize>> {
+    let is_separated = line.skip_spaces();
+    while line.eat_any(&["\\\n", r"\\\n"]) {
+        line.skip_spaces();
+        line.eat("+ ");
+        line.skip_spaces();
+    }
+    let start = line.at;
+    if !is_separated || line.eat_any(&["|", "&", ";", ">", "<", "#"]) {
+        return None;
+    }
+    line.skip(|byte| byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte));
+    let mut quoted = *line;
+    if let Some(quote) = quoted.eat_quote().filter(|&quote| quote != "`") {
+        let inner = quoted.rest().split('\n').next().and_then(|rest| rest.find(quote));
+        let opens = line.at == start || !quoted.rest().starts_with([',', '}', ')', ']', ' ']);
+        if let Some(length) = inner.filter(|_| opens) {
+            line.at = quoted.at + length + quote.len();
+        }
+    }
+    (start < line.at).then_some(start..line.at)
+}
+
+fn locate(way: &Takes, text: &str, words: &[Range<usize>], program: usize) -> Option<Range<usize>> {
+    let word = |range: &Range<usize>| &text[range.clone()];
+    let has = |flags: &str| words.iter().any(|w| flags.split(' ').any(|flag| flag == word(w)));
+    let value = |flags: &str, may_be_apart: bool| {
+        words.iter().enumerate().find_map(|(index, range)| {
+            let attached = flags.split(' ').filter_map(|flag| word(range).strip_prefix(flag));
+            let value = match attached.min_by_key(|rest| rest.len())? {
+                "" if may_be_apart => words.get(index + 1)?.clone(),
+                "" => return None,
+                rest if rest.starts_with('=') => range.end - rest.len() + 1..range.end,
+                rest if word(range).len() - rest.len() == 2 => range.end - rest.len()..range.end,
+                _ => return None,
+            };
+            Some(unquote(text, value))
+        })
+    };
+    let after = |login: Range<usize>, separator: char| {
+        let (user, _) = word(&login).split_once(separator)?;
+        let is_source = matches!(user, "env" | "file" | "fd");
+        (!is_source).then(|| unquote(text, login.start + user.len() + 1..login.end))
+    };
+    match *way {
+        Value(flags) | Cookies(flags) => value(flags, true),
+        Attached(flags) => value(flags, false),
+        Login(flags, separator) => {
+            let login = value(flags, true)?;
+            // Some APIs take their key as the user's name, with an empty password.
+            match after(login.clone(), separator)? {
+                empty if empty.is_empty() && login.len() > 16 => Some(login.start..login.end - 1),
+                password => Some(password),
+            }
+        }
+        Last(flags) if has(flags) && words.len() >= 3 => Some(unquote(text, words.last()?.clone())),
+        Piped(flag) if has(flag) => echoed(text, program),
+        Last(_) | Piped(_) => None,
+        OracleLogin => {
+            let password = words.iter().find_map(|login| after(login.clone(), '/'))?;
+            Some(password.start..password.start + word(&password).rfind('@')?)
+        }
+    }
+}
+
+/// The last word of an `echo` or `printf` that is piped into the command.
+fn echoed(text: &str, program: usize) -> Option<Range<usize>> {
+    let before = line_before(text, program);
+    let source = &before[..before.rfind('|')?];
+    let name = source.rfind("echo ").or_else(|| source.rfind("printf "))?;
+    let start = program - before.len();
+    let mut line = Cursor::new(&text[..start + source.len()], start + name);
+    line.skip(|byte| byte != b' ');
+    Some(unquote(text, std::iter::from_fn(|| next_word(&mut line)).last()?))
+}
+
+fn unquote(text: &str, word: Range<usize>) -> Range<usize> {
+    let mut inner = Cursor::new(&text[..word.end], word.start);
+    let rest = match inner.eat_quote() {
+        Some(quote) => inner.rest().strip_suffix(quote).unwrap_or(inner.rest()),
+        None => inner.rest().trim_end_matches([';', ',']),
+    };
+    inner.at..inner.at + rest.len()
+}
