@@ -1,38 +1,204 @@
 //! `casefile ask`.
 
+pub(super) mod calling;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::Context;
-use crate::{Error, Result};
+use clap::Args as _;
+
+use super::config::Config;
+use super::{Context, print};
+use crate::relay::agent::{Access, Grants};
+use crate::relay::ask::{self, Answer, Memory, Outcome, Question};
+use crate::{Error, Result, files};
+
+const TASK_LIMIT: u64 = 16 * files::MB;
+/// Spellings with one dash, beside those that are a long flag in PowerShell's style.
+const SYNONYMS: [(&str, &str); 3] =
+    [("pf", "prompt-file"), ("Fresh", "new-session"), ("Stateless", "no-session")];
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
-
-pub(super) fn run(_: Args, _: &Context) -> Result<ExitCode> {
-    Err(Error::new("`casefile ask` is not built yet"))
+#[command(args_override_self = true)]
+pub(super) struct Args {
+    /// What the agent is to do [default: --task, else --prompt-file, else standard input]
+    #[arg(value_name = "TASK")]
+    text: Option<String>,
+    /// The task, as a flag's value
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    task: Option<String>,
+    /// Read the task from a UTF-8 file
+    #[arg(long, alias = "pf", value_name = "FILE")]
+    prompt_file: Option<PathBuf>,
+    /// claude, codex, opencode, cs, csc or one of your own [default: defaultAgent, else one that is installed]
+    #[arg(short, long, value_name = "NAME")]
+    agent: Option<String>,
+    /// The folder to work in [default: the current one]
+    #[arg(short, long, value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    /// Ask the agent to read this file first; repeat the flag or use commas for more
+    #[arg(short, long, value_name = "PATH", value_delimiter = ',')]
+    file: Vec<String>,
+    /// Save the answer here, and the transcript beside it
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the paths only, without the answer
+    #[arg(long)]
+    no_summary: bool,
+    /// Resume this session instead of the saved one
+    #[arg(long, value_name = "ID", group = "memory")]
+    session: Option<String>,
+    /// Start a new session, and save it
+    #[arg(long, group = "memory")]
+    new_session: bool,
+    /// Neither resume a session nor save one
+    #[arg(long, group = "memory")]
+    no_session: bool,
+    /// Keep the agent from writing; refused for an agent that cannot be held to it
+    #[arg(long)]
+    read_only: bool,
+    /// The agent's own sandbox mode, such as workspace-write for codex
+    #[arg(long, value_name = "MODE")]
+    sandbox: Option<String>,
+    /// Let the agent use every tool without asking
+    #[arg(long)]
+    full_auto: bool,
+    #[command(flatten)]
+    calling: calling::AgentArgs,
 }
 
-/// Rewrites the spellings that clap cannot take, such as `-Task`.
-pub(super) fn respell(arguments: Vec<std::ffi::OsString>) -> Vec<std::ffi::OsString> {
+pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
+    Ok(send(&args, context).map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS))
+}
+
+fn send(args: &Args, context: &Context) -> Result<()> {
+    let redactor = Config::load(context)?.redactor;
+    let (host, roster) = (calling::host(context, &redactor), args.calling.roster(context)?);
+    let agent = match &args.agent {
+        Some(name) => roster.agent(name)?,
+        None => roster.agent(roster.default_name(&host.search_path)?)?,
+    };
+    let question = Question {
+        workspace: args.workspace(context)?,
+        task: args.task(context)?,
+        files: args.file.clone(),
+        memory: args.memory(),
+        access: args.access(),
+        tuning: args.calling.tuning(),
+        output: args.output.as_deref().map(|path| context.resolve(path)),
+    };
+    let Outcome { output, transcript, result } = ask::ask(&roster, &agent, &question, &host)?;
+    let mut lines = Vec::new();
+    if let Ok(Answer { session: Some(id), .. }) = &result {
+        lines.push(format!("session_id={id}\n"));
+    }
+    lines.push(format!("output_path={}\n", output.display()));
+    lines.extend(transcript.map(|path| format!("transcript_path={}\n", path.display())));
+    if let (Ok(Answer { summary, .. }), false) = (&result, args.no_summary) {
+        lines.push(format!("<summary>\n{summary}\n</summary>\n"));
+    }
+    print::out(lines.concat()).and(result.map(drop))
+}
+
+impl Args {
+    fn task(&self, context: &Context) -> Result<String> {
+        let trimmed = |text: &str| {
+            Some(text.trim_start_matches('\u{feff}').trim().to_owned())
+                .filter(|task| !task.is_empty())
+        };
+        let mut task = self.text.iter().chain(&self.task).find_map(|text| trimmed(text));
+        if let (None, Some(path)) = (&task, &self.prompt_file) {
+            task = trimmed(&files::read_exact_text(&context.resolve(path), TASK_LIMIT)?);
+        }
+        if task.is_none() && !io::stdin().is_terminal() {
+            task = trimmed(&read_input()?);
+        }
+        task.ok_or_else(|| {
+            Error::new("the task is empty").with_hint("give it as an argument or on standard input")
+        })
+    }
+
+    /// Sessions are saved by the path that the shell shows, symbolic links and all.
+    fn workspace(&self, context: &Context) -> Result<PathBuf> {
+        let is_here = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real == context.cwd);
+        let cwd = context.path_var("PWD").filter(is_here).unwrap_or_else(|| context.cwd.clone());
+        let typed = self.workspace.as_deref().unwrap_or(Path::new("."));
+        let workspace = Context { cwd, home: context.home.clone() }.resolve(typed);
+        if !workspace.is_dir() {
+            return Err(Error::new(format!(
+                "the workspace {} is not a folder",
+                workspace.display()
+            )));
+        }
+        Ok(workspace)
+    }
+
+    fn memory(&self) -> Memory {
+        match &self.session {
+            Some(id) if !id.is_empty() => Memory::Given(id.clone()),
+            _ if self.new_session => Memory::Fresh,
+            _ if self.no_session => Memory::None,
+            _ => Memory::Saved,
+        }
+    }
+
+    fn access(&self) -> Access {
+        match &self.sandbox {
+            _ if self.read_only => Access::ReadOnly(Grants::default()),
+            Some(mode) if !mode.is_empty() => Access::Sandbox(mode.clone()),
+            _ if self.full_auto => Access::FullAuto,
+            _ => Access::Usual,
+        }
+    }
+}
+
+fn read_input() -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(TASK_LIMIT + 1).read_to_end(&mut bytes);
+    if read.map_err(|cause| Error::io("read", Path::new("standard input"), cause))? as u64
+        > TASK_LIMIT
+    {
+        let limit = TASK_LIMIT / files::MB;
+        return Err(Error::new(format!("the task is larger than the limit of {limit} MB")));
+    }
+    String::from_utf8(bytes).map_err(|_| Error::new("the task on standard input is not UTF-8 text"))
+}
+
+/// Rewrites the spellings that clap cannot take, such as `-Task`. Values are left as they are.
+pub(super) fn respell(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let mut command = Args::augment_args(clap::Command::new("ask"));
+    command.build();
+    let mut words = arguments.iter_mut().skip(2).take_while(|word| *word != "--");
+    while let Some(word) = words.next() {
+        let Some(name) = word.to_str().and_then(|word| word.strip_prefix('-')) else { continue };
+        let synonym = SYNONYMS.iter().find(|(synonym, _)| synonym.eq_ignore_ascii_case(name));
+        let name = synonym.map_or(name, |(_, long)| long).replace('-', "");
+        let flag = command.get_arguments().find(|flag| {
+            flag.get_long().is_some_and(|long| long.replace('-', "").eq_ignore_ascii_case(&name))
+                || flag.get_short().is_some_and(|short| name == short.to_string())
+        });
+        let Some((flag, long)) = flag.zip(flag.and_then(clap::Arg::get_long)) else { continue };
+        if name.len() > 1 && !word.as_encoded_bytes().starts_with(b"--") {
+            *word = format!("--{long}").into();
+        }
+        if flag.get_action().takes_values() {
+            words.next();
+        }
+    }
     arguments
 }
 
 /// Reports a command line that clap refused.
 pub(super) fn refuse_usage(error: clap::Error) -> ExitCode {
-    error.exit()
+    fail(&Error::new(error.to_string().trim_start_matches("error: ").trim_end()))
 }
 
-/// Reads the value of `--timeout`.
-pub(super) fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
-    let time = text.parse().ok().and_then(|n| std::time::Duration::try_from_secs_f64(n).ok());
-    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
-}
-
-pub(super) fn search_path(context: &Context) -> crate::relay::launch::SearchPath {
-    crate::relay::launch::SearchPath(context.var("PATH").unwrap_or_default())
-}
-
-/// The running casefile, for an agent to call back.
-pub(super) fn executable() -> Result<std::path::PathBuf> {
-    std::env::current_exe().map_err(|cause| Error::io("find", "casefile".as_ref(), cause))
+fn fail(error: &Error) -> ExitCode {
+    print::remark(format!("[ERROR] {error}"));
+    if let Some(hint) = error.hint() {
+        print::remark(format!("  hint: {hint}"));
+    }
+    ExitCode::FAILURE
 }

@@ -7,6 +7,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde::de::DeserializeOwned;
 
+use crate::redact::{cut_point, mark_controls};
 use crate::{Error, Result, files};
 
 const SETTINGS_LIMIT: u64 = 16 * files::MB;
@@ -38,4 +39,24 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 pub(super) fn json_fault(error: &serde_json::Error) -> String {
     let message = error.to_string();
     message.rsplit_once(" at line ").map_or(&*message, |(fault, _)| fault).to_owned()
+}
+
+/// At most so many characters from the start of a redacted text.
+pub(super) fn head(text: &str, characters: usize) -> &str {
+    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..cut_point(text, end)])
+}
+
+/// A text without control characters, cut to about `bytes`. `advice` says how to get the rest.
+pub(super) fn fit(text: &str, bytes: usize, advice: &str) -> String {
+    let text = mark_controls(text);
+    if text.len() <= bytes {
+        return text.into_owned();
+    }
+    let end = cut_point(&text, bytes);
+    format!("{}\n[{} more bytes: {advice}]", &text[..end], text.len() - end)
+}
+
+/// The present, as transcripts and `sessions.json` write it.
+pub(super) fn timestamp() -> String {
+    chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Micros, true)
 }

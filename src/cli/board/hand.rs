@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::{ROOT_VARIABLE, Reply, default_root, filled, page};
-use crate::cli::ask::{executable, search_path, seconds};
+use crate::cli::ask::calling::{executable, search_path, seconds};
 use crate::cli::{Context, print};
 use crate::relay::board::{Action, Board, Dispatch, Dispatcher, Draft, Kind};
 use crate::{Error, Result};

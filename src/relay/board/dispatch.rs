@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{Action, Board, Item};
-use crate::redact::mark_controls;
 use crate::relay::launch::{Ending, Launch, SearchPath};
 use crate::relay::text::{self, quote};
 use crate::{Error, Result};
@@ -108,6 +107,8 @@ impl Dispatcher<'_> {
                     args.extend(["--sandbox", mode, "--skip-git-repo-check", "-C", &cwd]);
                     args.extend(folders);
                 }
+                // It would print its reasoning into the dispatch log.
+                args.extend(["-c", "hide_agent_reasoning=true"]);
                 ("codex", args)
             }
             "kiro" => {
@@ -175,6 +176,7 @@ fn prompt(item: &Item, board: &str) -> Result<String> {
     let notes: Vec<_> = notes.map(|note| format!("- {note}")).collect();
     // The first handoff only repeats the body.
     let summary = state.latest_summary.as_deref().filter(|_| item.events.len() > 2);
+    let fit = |text: &str| text::fit(text, TEXT_BYTES, "run `show`");
     let facts = json!({
         "id": state.item_id,
         "kind": state.kind,
@@ -190,14 +192,6 @@ fn prompt(item: &Item, board: &str) -> Result<String> {
         "back": quote(sender),
     });
     text::render(PROMPT, facts)
-}
-
-fn fit(text: &str) -> String {
-    let text = mark_controls(text);
-    match crate::redact::cut_point(&text, TEXT_BYTES.min(text.len())) {
-        end if end == text.len() => text.into_owned(),
-        end => format!("{}\n[{} more bytes: run `show`]", &text[..end], text.len() - end),
-    }
 }
 
 fn create_private(path: &Path) -> Result<File> {

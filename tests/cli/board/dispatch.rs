@@ -11,6 +11,8 @@ use super::{board, create, log_of, new_item};
 use crate::ask::child::{self, HANG, arguments};
 use crate::sandbox::{Sandbox, assert_has, assert_lacks};
 
+const QUIET: &str = "-c hide_agent_reasoning=true";
+
 /// Runs the commands of its prompt, as written, that match a pattern.
 fn obey(verbs: &str) -> String {
     format!(
@@ -54,7 +56,7 @@ fn built_in_agents_get_their_flags_and_every_tool_only_on_request() {
     assert!(claude.ends_with(":*) --"), "{claude}");
     assert_eq!(
         flags(&sandbox, "CODEX", &[]),
-        format!("exec --sandbox workspace-write --skip-git-repo-check -C ~ {folders}")
+        format!("exec --sandbox workspace-write --skip-git-repo-check -C ~ {folders} {QUIET}")
     );
     assert_eq!(flags(&sandbox, "kiro", &[]), "chat --no-interactive");
     assert_eq!(
@@ -72,7 +74,7 @@ fn agents_json_overrides_a_built_in() {
         child::install(&sandbox, program, "");
     }
     configure(&sandbox, json!({"codex": {}, "claude": {"command": "my agent"}, "_note": "mine"}));
-    assert_eq!(flags(&sandbox, "codex", &[]), "exec");
+    assert_eq!(flags(&sandbox, "codex", &[]), format!("exec {QUIET}"));
     assert_has(&flags(&sandbox, "Codex", &[]), "--sandbox");
     assert_eq!(flags(&sandbox, "claude", &[]), "");
     configure(&sandbox, Value::Null);

@@ -1,0 +1,68 @@
+//! What the commands that start an agent take from the command line and the environment.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::cli::{Context, print};
+use crate::relay::agent::{Host, Roster, Tuning};
+use crate::relay::launch::SearchPath;
+use crate::{Error, Redactor, Result};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct AgentArgs {
+    /// The file that defines agents [default: casefile/cli-agents.json in your config folder]
+    #[arg(short, long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The model that the agent is to use
+    #[arg(long)]
+    model: Option<String>,
+    /// How hard the model is to think, where the agent has such a setting
+    #[arg(long, value_name = "EFFORT", default_value = "medium", value_parser = ["low", "medium", "high"], ignore_case = true)]
+    reasoning: String,
+    /// End the agent and its process group after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+impl AgentArgs {
+    pub(in crate::cli) fn roster(&self, context: &Context) -> Result<Roster> {
+        let usual = context.config_dir().join("cli-agents.json");
+        match &self.config {
+            Some(path) => Roster::read(&context.resolve(path)),
+            None if usual.exists() => Roster::read(&usual),
+            None => Ok(Roster::built_in(&usual, &context.state_dir())),
+        }
+    }
+
+    pub(in crate::cli) fn tuning(&self) -> Tuning {
+        let model = self.model.clone().filter(|model| !model.is_empty());
+        Tuning { model, reasoning: self.reasoning.to_lowercase(), timeout: self.timeout }
+    }
+}
+
+pub(in crate::cli) fn host<'a>(context: &Context, redactor: &'a Redactor) -> Host<'a> {
+    let unset = ["LANG", "LC_ALL"].into_iter().filter(|name| context.var(name).is_none());
+    let claude_home = context.path_var("CLAUDE_CONFIG_DIR");
+    Host {
+        search_path: search_path(context),
+        env: unset.map(|name| (name.to_owned(), "C.UTF-8".to_owned())).collect(),
+        claude_home: claude_home.unwrap_or_else(|| context.home.join(".claude")),
+        redactor,
+        remark: &|line| print::remark(line),
+    }
+}
+
+/// Reads the value of `--timeout`.
+pub(in crate::cli) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+pub(in crate::cli) fn search_path(context: &Context) -> SearchPath {
+    SearchPath(context.var("PATH").unwrap_or_default())
+}
+
+/// The running casefile, for an agent to call back.
+pub(in crate::cli) fn executable() -> Result<PathBuf> {
+    std::env::current_exe().map_err(|cause| Error::io("find", "casefile".as_ref(), cause))
+}

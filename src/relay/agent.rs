@@ -1,0 +1,150 @@
+//! One call to an agent: from its entry in `cli-agents.json` to its redacted answer.
+
+mod command;
+mod entry;
+mod read_only;
+mod reading;
+mod reasoning;
+mod recorder;
+mod roster;
+mod transcript;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::launch::{Ending, Launch, SearchPath};
+use crate::{Redactor, Result};
+use entry::Entry;
+use recorder::Recorder;
+pub(crate) use roster::Roster;
+use transcript::Transcript;
+
+pub(crate) struct Agent {
+    /// After aliasing.
+    pub name: String,
+    entry: Entry,
+    built_in: bool,
+    skill_root: PathBuf,
+}
+
+/// What the process's surroundings contribute to a call.
+pub(crate) struct Host<'a> {
+    pub search_path: SearchPath,
+    /// Variables for the child, unless its entry sets them.
+    pub env: Vec<(String, String)>,
+    /// Where Claude Code keeps the user's settings.
+    pub claude_home: PathBuf,
+    pub redactor: &'a Redactor,
+    /// Takes one line of progress.
+    pub remark: &'a dyn Fn(&str),
+}
+
+/// The choices that `ask` and `review` both leave to the user.
+pub(crate) struct Tuning {
+    pub model: Option<String>,
+    pub reasoning: String,
+    pub timeout: Option<Duration>,
+}
+
+pub(crate) struct Request<'a> {
+    pub task: &'a str,
+    /// The task with whatever is added to it.
+    pub prompt: &'a str,
+    pub workspace: &'a Path,
+    pub session: Option<&'a str>,
+    pub access: &'a Access,
+    pub tuning: &'a Tuning,
+    /// The file for the answer, which the caller writes. The transcript goes beside it.
+    pub output: &'a Path,
+}
+
+pub(crate) enum Access {
+    /// Whatever the agent does when it is told nothing.
+    Usual,
+    ReadOnly(Grants),
+    Sandbox(String),
+    FullAuto,
+}
+
+/// What a read-only agent needs beyond its workspace.
+#[derive(Default)]
+pub(crate) struct Grants {
+    pub folders: Vec<PathBuf>,
+    /// The first words of a command that it may run.
+    pub command: Option<String>,
+}
+
+/// A call that is ready to be made: all that could be refused beforehand has been.
+pub(crate) struct Call<'a> {
+    launch: Launch,
+    recorder: Recorder<'a>,
+    timeout: Option<Duration>,
+    /// Deleted when the call is over.
+    scratch: Vec<tempfile::TempPath>,
+}
+
+/// What an agent said. Every text is redacted, and holds no reasoning.
+pub(crate) struct Reply {
+    pub ending: Ending,
+    /// An error that the agent reported in its output, whatever its exit code.
+    pub complaint: Option<String>,
+    /// The id that the agent itself reported.
+    pub session: Option<String>,
+    /// All messages and tool results; empty if the output is not JSON or holds none.
+    joined: String,
+    last_message: String,
+    pub stdout: String,
+    pub stderr: String,
+    pub transcript: Option<PathBuf>,
+    /// How many tool calls the agent was refused.
+    pub denials: usize,
+}
+
+impl Agent {
+    pub(crate) fn prepare<'a>(&self, request: &Request, host: &'a Host) -> Result<Call<'a>> {
+        let mut scratch = Vec::new();
+        let launch = command::build(self, request, host, &mut scratch)?;
+        let recorder = Recorder::new(self, host, Transcript::beside(request.output)?);
+        Ok(Call { launch, recorder, timeout: request.tuning.timeout, scratch })
+    }
+
+    pub(crate) fn can_resume(&self) -> bool {
+        !self.entry.resume_args.is_empty()
+    }
+}
+
+impl Call<'_> {
+    pub(crate) fn make(self) -> Result<Reply> {
+        let Self { launch, mut recorder, timeout, scratch } = self;
+        let ending = launch.run(timeout, &mut |stream, bytes| recorder.hear(stream, bytes))?;
+        drop(scratch);
+        Ok(recorder.finish(ending))
+    }
+}
+
+impl Reply {
+    /// Completes a sentence that begins with the agent's name, if the call failed.
+    pub(crate) fn failure(&self) -> Option<String> {
+        match (&self.complaint, self.ending.succeeded()) {
+            (None, true) => None,
+            (None, false) => Some(self.ending.to_string()),
+            (Some(complaint), true) => Some(format!("reported an error: {complaint}")),
+            (Some(complaint), false) => Some(format!("{}: {complaint}", self.ending)),
+        }
+    }
+
+    /// Whether a resumed session seems to be gone: the agent gave up without naming one.
+    pub(crate) fn lost_session(&self) -> bool {
+        let gave_up = self.ending.stop.is_none() && self.ending.code >= 0;
+        gave_up && self.failure().is_some() && self.session.is_none()
+    }
+
+    pub(crate) fn answer(&self) -> &str {
+        if self.joined.is_empty() { self.stdout.trim() } else { &self.joined }
+    }
+
+    /// The agent's own last words, without what its tools printed.
+    pub(crate) fn last_message(&self) -> &str {
+        if self.joined.is_empty() { self.stdout.trim() } else { &self.last_message }
+    }
+}

@@ -1,0 +1,191 @@
+//! Turns an agent's entry and a request into a command line.
+
+use std::io::Write;
+use std::path::Path;
+
+use tempfile::TempPath;
+
+use super::entry::{Entry, Invocation, PromptMode, Word, Words};
+use super::{Access, Agent, Host, Request, read_only};
+use crate::relay::launch::Launch;
+use crate::relay::text::quote;
+use crate::{Error, Result, files};
+
+/// Linux takes no single argument above 128 KiB.
+const LONGEST_ARGUMENT: usize = 100_000;
+
+/// The value of each `{placeholder}`.
+struct Values(Vec<(&'static str, String)>);
+
+pub(super) fn build(
+    agent: &Agent,
+    request: &Request,
+    host: &Host,
+    scratch: &mut Vec<TempPath>,
+) -> Result<Launch> {
+    let entry = &agent.entry;
+    let mut values = Values::of(agent, request);
+    let wants_file = entry.prompt_mode == PromptMode::File || mentions(entry, "{prompt_file}");
+    let prompt_file = if wants_file { stash(request.prompt, scratch)? } else { String::new() };
+    values.0.push(("{prompt_file}", prompt_file.clone()));
+
+    let access = match request.access {
+        Access::Usual if entry.default_full_auto => &Access::FullAuto,
+        access => access,
+    };
+    let mut lists = [base(agent, request)?, permissions(agent, access)?];
+    if entry.permission_args_position == "beforeBase" {
+        lists.reverse();
+    }
+    let mut args: Vec<_> = lists.iter().flat_map(|words| values.fill_all(words)).collect();
+    if let (Access::ReadOnly(grants), true) = (access, agent.built_in) {
+        args.extend(read_only::further_args(
+            &agent.name,
+            grants,
+            request.workspace,
+            host,
+            scratch,
+        )?);
+    }
+    if request.tuning.model.is_some() {
+        if entry.model_args.is_empty() && !mentions(entry, "{model}") {
+            (host.remark)(&format!("warning: {} has no modelArgs: --model is ignored", agent.name));
+        }
+        args.extend(values.fill_all(&entry.model_args));
+    }
+    let mode = prompt_mode(agent, request.prompt);
+    match (mode, &entry.prompt_args) {
+        (PromptMode::Stdin, _) => {}
+        (_, Some(words)) => args.extend(values.fill_all(words)),
+        (PromptMode::Argument, None) => args.push(request.prompt.to_owned()),
+        (PromptMode::File, None) => args.push(prompt_file),
+    }
+
+    let folder = entry.working_directory.as_ref().map(|folder| values.fill(folder));
+    let folder = folder.map_or(request.workspace.into(), |folder| request.workspace.join(folder));
+    if !folder.is_dir() {
+        return Err(Error::new(format!("the working directory {} is missing", folder.display())));
+    }
+    let (program, args) = invoke(entry.invocation, values.fill(&entry.command), args);
+    Ok(Launch {
+        program: program.into(),
+        args,
+        folder,
+        env: [host.env.clone(), environment(entry, access, &values)?].concat(),
+        input: (mode == PromptMode::Stdin).then(|| request.prompt.to_owned()),
+    })
+}
+
+fn base<'a>(agent: &'a Agent, request: &Request) -> Result<&'a Words> {
+    match request.session {
+        None => Ok(&agent.entry.new_args),
+        Some(_) if agent.can_resume() => Ok(&agent.entry.resume_args),
+        Some(_) => Err(Error::new(format!("{} cannot resume: it has no resumeArgs", agent.name))),
+    }
+}
+
+/// A limit that was asked for and cannot be set is refused.
+fn permissions<'a>(agent: &'a Agent, access: &Access) -> Result<&'a Words> {
+    static NONE: Words = Words(Vec::new());
+    let Agent { name, entry, .. } = agent;
+    match access {
+        Access::Usual => Ok(&NONE),
+        Access::FullAuto => Ok(&entry.full_auto_args),
+        Access::ReadOnly(_) if entry.read_only_args.is_empty() => {
+            Err(Error::new(format!("{name} cannot be run read-only: it has no readOnlyArgs"))
+                .with_hint(
+                    "use claude or codex, or give this agent readOnlyArgs in cli-agents.json",
+                ))
+        }
+        Access::ReadOnly(_) => Ok(&entry.read_only_args),
+        Access::Sandbox(_) if entry.sandbox_args.is_empty() && !mentions(entry, "{sandbox}") => {
+            Err(Error::new(format!("{name} cannot take --sandbox: it has no sandboxArgs")))
+        }
+        Access::Sandbox(_) => Ok(&entry.sandbox_args),
+    }
+}
+
+/// Every built-in agent also reads standard input, which takes what an argument cannot.
+fn prompt_mode(agent: &Agent, prompt: &str) -> PromptMode {
+    let unfit = prompt.starts_with('-') || prompt.len() > LONGEST_ARGUMENT || prompt.contains('\0');
+    if agent.built_in && unfit { PromptMode::Stdin } else { agent.entry.prompt_mode }
+}
+
+fn invoke(invocation: Invocation, program: String, args: Vec<String>) -> (String, Vec<String>) {
+    if invocation == Invocation::Direct {
+        return (program, args);
+    }
+    let words: Vec<_> = [program].iter().chain(&args).map(|word| quote(word)).collect();
+    ("/bin/sh".to_owned(), vec!["-lc".to_owned(), words.join(" ")])
+}
+
+fn environment(entry: &Entry, access: &Access, values: &Values) -> Result<Vec<(String, String)>> {
+    let unleashed =
+        entry.full_auto_environment.iter().filter(|_| matches!(access, Access::FullAuto));
+    let plain = entry.environment.iter().chain(unleashed);
+    let plain = plain.map(|(name, Word(value))| Ok((name.clone(), values.fill(value))));
+    let from_files = entry.environment_files.iter().map(|(name, Word(path))| {
+        let text = files::read_text(Path::new(&values.fill(path)), files::MB)?;
+        Ok((name.clone(), text.trim_end_matches('\n').to_owned()))
+    });
+    plain.chain(from_files).collect()
+}
+
+fn mentions(entry: &Entry, placeholder: &str) -> bool {
+    let lists = [
+        &entry.new_args,
+        &entry.resume_args,
+        &entry.model_args,
+        &entry.read_only_args,
+        &entry.sandbox_args,
+        &entry.full_auto_args,
+    ];
+    let words = lists.into_iter().chain(&entry.prompt_args).flat_map(|words| &words.0);
+    let mut words = words.chain(entry.environment.values()).chain(entry.environment_files.values());
+    words.any(|Word(word)| word.contains(placeholder))
+}
+
+/// Writes a private temporary file, and returns its path.
+pub(super) fn stash(text: &str, scratch: &mut Vec<TempPath>) -> Result<String> {
+    let file = tempfile::NamedTempFile::with_prefix("casefile-");
+    let written = file.and_then(|mut file| file.write_all(text.as_bytes()).map(|()| file));
+    let file = written.map_err(|cause| Error::io("write", Path::new("a temporary file"), cause))?;
+    let path = file.path().to_string_lossy().into_owned();
+    scratch.push(file.into_temp_path());
+    Ok(path)
+}
+
+impl Values {
+    fn of(agent: &Agent, request: &Request) -> Self {
+        let sandbox = if let Access::Sandbox(mode) = request.access { mode } else { "" };
+        Self(vec![
+            ("{agent}", agent.name.clone()),
+            ("{skill_root}", agent.skill_root.to_string_lossy().into()),
+            ("{workspace}", request.workspace.to_string_lossy().into()),
+            ("{task}", request.task.into()),
+            ("{prompt}", request.prompt.into()),
+            ("{session}", request.session.unwrap_or_default().into()),
+            ("{model}", request.tuning.model.clone().unwrap_or_default()),
+            ("{reasoning}", request.tuning.reasoning.clone()),
+            ("{sandbox}", sandbox.into()),
+            ("{output}", request.output.to_string_lossy().into()),
+        ])
+    }
+
+    /// One pass, so that a placeholder inside a value stays as it is.
+    fn fill(&self, template: &str) -> String {
+        let (mut filled, mut rest) = (String::new(), template);
+        while let Some(brace) = rest.find('{') {
+            filled += &rest[..brace];
+            let known = self.0.iter().find(|(name, _)| rest[brace..].starts_with(name));
+            let (name, value) = known.map_or(("{", "{"), |(name, value)| (name, value));
+            filled += value;
+            rest = &rest[brace + name.len()..];
+        }
+        filled + rest
+    }
+
+    fn fill_all(&self, words: &Words) -> Vec<String> {
+        words.0.iter().map(|Word(word)| self.fill(word)).collect()
+    }
+}

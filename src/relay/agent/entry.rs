@@ -1,0 +1,128 @@
+//! One agent's entry in `cli-agents.json`.
+
+use std::collections::BTreeMap;
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub(super) struct Entry {
+    pub command: String,
+    pub invocation: Invocation,
+    pub prompt_mode: PromptMode,
+    pub output_mode: OutputMode,
+    pub working_directory: Option<String>,
+    pub progress_prefix: Option<String>,
+    #[serde(deserialize_with = "regex")]
+    pub session_id_regex: Option<Regex>,
+    #[serde(deserialize_with = "truth")]
+    pub default_full_auto: bool,
+    pub permission_args_position: String,
+    pub new_args: Words,
+    pub resume_args: Words,
+    pub prompt_args: Option<Words>,
+    pub model_args: Words,
+    pub read_only_args: Words,
+    pub sandbox_args: Words,
+    pub full_auto_args: Words,
+    pub environment: BTreeMap<String, Word>,
+    pub environment_files: BTreeMap<String, Word>,
+    pub full_auto_environment: BTreeMap<String, Word>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Invocation {
+    #[default]
+    Direct,
+    Shell,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum PromptMode {
+    #[default]
+    Stdin,
+    Argument,
+    File,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum OutputMode {
+    #[default]
+    Text,
+    #[serde(alias = "json")]
+    GenericJson,
+    CodexJson,
+}
+
+/// A string, or a number or truth value that stands for its spelling.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub(super) struct Word(pub String);
+
+/// A list of arguments, or a string that is one.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Value")]
+pub(super) struct Words(pub Vec<Word>);
+
+impl Entry {
+    pub(super) fn parse(mut entry: Value) -> Result<Self, String> {
+        if let Some(keys) = entry.as_object_mut() {
+            keys.retain(|_, value| !value.is_null() && value != "");
+        }
+        let parsed = Self::deserialize(&entry).map_err(|error| {
+            // serde does not say which key it was reading, so each is tried alone.
+            let keys = entry.as_object().into_iter().flatten();
+            let mut bad = keys.filter(|&(key, value)| {
+                Self::deserialize(serde_json::json!({key: value})).is_err()
+            });
+            bad.next().map_or(error.to_string(), |(key, _)| format!("{key}: {error}"))
+        })?;
+        if parsed.command.trim().is_empty() {
+            return Err("it has no command".to_owned());
+        }
+        Ok(parsed)
+    }
+}
+
+impl Words {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl TryFrom<Value> for Word {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::String(text) => Ok(Self(text)),
+            Value::Number(_) | Value::Bool(_) => Ok(Self(value.to_string())),
+            _ => Err("expected a string".to_owned()),
+        }
+    }
+}
+
+impl TryFrom<Value> for Words {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let values = if let Value::Array(values) = value { values } else { vec![value] };
+        values.into_iter().map(Word::try_from).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+fn truth<'de, D: Deserializer<'de>>(value: D) -> Result<bool, D::Error> {
+    let word = Word::deserialize(value)?.0.to_ascii_lowercase();
+    Ok(matches!(&*word, "true" | "1" | "yes" | "on"))
+}
+
+fn regex<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Regex>, D::Error> {
+    let regex = RegexBuilder::new(&String::deserialize(value)?).multi_line(true).crlf(true).build();
+    regex.map(Some).map_err(D::Error::custom)
+}

@@ -1,0 +1,46 @@
+//! Takes a model's reasoning out of an agent's JSON output.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+const KEYS: [&str; 4] = ["thinking", "reasoning", "reasoning_content", "encrypted_content"];
+/// An event that wraps reasoning under one of these keys has nothing else to say.
+const WRAPPERS: [&str; 3] = ["item", "part", "msg"];
+
+/// Whether a whole event is reasoning.
+pub(super) fn is_all(event: &Value) -> bool {
+    is_block(event) || WRAPPERS.iter().any(|&key| is_block(&event[key]))
+}
+
+/// Removes reasoning at any depth. Returns whether there was any.
+pub(super) fn strip(value: &mut Value) -> bool {
+    let mut stripped = false;
+    let mut keep = |value: &mut Value, is_reasoning: bool| {
+        stripped |= is_reasoning || strip(value);
+        !is_reasoning
+    };
+    match value {
+        Value::Array(items) => items.retain_mut(|item| keep(item, is_block(item))),
+        Value::Object(keys) => keys.retain(|key, value| {
+            // A number under such a key counts tokens.
+            keep(value, is_block(value) || (KEYS.contains(&&**key) && !value.is_number()))
+        }),
+        _ => {}
+    }
+    stripped
+}
+
+/// Whether JSON that cannot be parsed, as a killed agent leaves it, may hold reasoning.
+pub(super) fn may_be_in(torn: &str) -> bool {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""[a-z_]*(reasoning|thinking|thought)[a-z_]*""#).expect("a valid pattern")
+    });
+    MARK.is_match(torn)
+}
+
+fn is_block(value: &Value) -> bool {
+    let kind = value["type"].as_str().unwrap_or_default();
+    kind.contains("reasoning") || kind.contains("thinking") || kind == "thought"
+}

@@ -1,0 +1,261 @@
+//! Follows an agent's output as it comes: drops reasoning, redacts, records and shows progress.
+
+use std::mem;
+
+use memchr::{memmem, memrchr};
+use regex::bytes::Regex;
+use serde_json::Value;
+
+use super::entry::OutputMode;
+use super::reading::{self, Reading};
+use super::transcript::Transcript;
+use super::{Agent, Host, Reply, reasoning};
+use crate::redact::{Masker, Origin};
+use crate::relay::launch::{Ending, Stream};
+use crate::relay::text::head;
+
+const PREVIEW_CHARACTERS: usize = 120;
+/// The most that is held back while the end of a private key is awaited.
+const LONGEST_KEY: usize = 32 << 10;
+/// Each new secret makes a masker dearer to update, so after this many texts it is replaced.
+const TEXTS_PER_MASKER: usize = 200;
+
+pub(super) struct Recorder<'a> {
+    host: &'a Host<'a>,
+    mode: OutputMode,
+    prefix: String,
+    id_pattern: Option<Regex>,
+    matched_id: Option<String>,
+    masker: Masker,
+    masked_texts: usize,
+    /// What has come on each stream and is not yet recorded.
+    unread: [Vec<u8>; 2],
+    /// Standard output from the start of a JSON value that spans lines. It is read at the end.
+    document: String,
+    reading: Reading,
+    transcript: Transcript,
+    stdout: String,
+    stderr: String,
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn new(agent: &Agent, host: &'a Host, transcript: Transcript) -> Self {
+        let Agent { name, entry, .. } = agent;
+        Self {
+            host,
+            mode: entry.output_mode,
+            prefix: entry.progress_prefix.clone().unwrap_or_else(|| format!("[{name}]")),
+            id_pattern: entry.session_id_regex.clone(),
+            matched_id: None,
+            masker: Masker::new(host.redactor),
+            masked_texts: 0,
+            unread: Default::default(),
+            document: String::new(),
+            reading: Reading::default(),
+            transcript,
+            stdout: String::new(),
+            stderr: String::new(),
+        }
+    }
+
+    pub(super) fn hear(&mut self, stream: Stream, bytes: &[u8]) {
+        let unread = &mut self.unread[stream as usize];
+        unread.extend_from_slice(bytes);
+        let Some(newline) = memrchr(b'\n', bytes) else { return };
+        let whole = unread.len() - bytes.len() + newline + 1;
+        let rest = unread.split_off(open_key(&unread[..whole]).unwrap_or(whole));
+        let lines = mem::replace(unread, rest);
+        self.take(stream, lines);
+    }
+
+    pub(super) fn finish(mut self, ending: Ending) -> Reply {
+        for stream in [Stream::Stdout, Stream::Stderr] {
+            let rest = mem::take(&mut self.unread[stream as usize]);
+            self.take(stream, rest);
+        }
+        let document = mem::take(&mut self.document);
+        self.take_json(&document, true);
+        let session = self.reading.session(self.mode).or(self.matched_id);
+        let Reading { joined, last_message, complaint, denials, .. } = self.reading;
+        // The answer is worth more than its transcript.
+        let transcript = self.transcript.finish().unwrap_or_else(|error| {
+            (self.host.remark)(&format!("warning: {error}"));
+            None
+        });
+        let (stdout, stderr) = (self.stdout, self.stderr);
+        Reply {
+            ending,
+            complaint,
+            session,
+            joined,
+            last_message,
+            stdout,
+            stderr,
+            transcript,
+            denials,
+        }
+    }
+
+    fn take(&mut self, stream: Stream, lines: Vec<u8>) {
+        if stream == Stream::Stdout && self.matched_id.is_none() {
+            self.matched_id = self.match_id(&lines);
+        }
+        let lines = String::from_utf8(lines)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        match (stream, self.mode) {
+            (Stream::Stderr, _) | (_, OutputMode::Text) => self.take_plain(stream, lines),
+            _ if self.document.is_empty() => self.take_json(&lines, false),
+            _ => self.document += &lines,
+        }
+    }
+
+    fn match_id(&self, lines: &[u8]) -> Option<String> {
+        let group = self.id_pattern.as_ref()?.captures(lines)?.get(1)?;
+        reading::session_id(String::from_utf8_lossy(group.as_bytes()).trim())
+    }
+
+    fn take_plain(&mut self, stream: Stream, lines: String) {
+        if lines.is_empty() {
+            return;
+        }
+        let lines = self.redact(lines);
+        if stream == Stream::Stderr {
+            self.progress(lines.strip_suffix('\n').unwrap_or(&lines));
+            self.transcript.add("stderr", &lines);
+            self.stderr += &lines;
+            return;
+        }
+        if self.mode != OutputMode::CodexJson && !self.transcript.is_full() {
+            let previews: Vec<_> = lines.lines().map(|line| self.preview(line)).collect();
+            self.progress(&previews.join("\n"));
+        }
+        self.record("stdout", lines);
+    }
+
+    /// Parts whole lines into JSON values and the plain text between them.
+    fn take_json(&mut self, text: &str, is_last: bool) {
+        let (mut plain, mut at) = (0, 0);
+        while at < text.len() {
+            let rest = &text[at..];
+            let (piece, length) = Piece::first_of(rest, is_last);
+            if !matches!(piece, Piece::Plain) {
+                self.take_plain(Stream::Stdout, text[plain..at].to_owned());
+                plain = at + length;
+            }
+            match piece {
+                Piece::Event(event) => self.take_event(event, &rest[..length]),
+                Piece::Unfinished => self.document = rest.to_owned(),
+                Piece::Plain | Piece::Reasoning => {}
+            }
+            at += length;
+        }
+        self.take_plain(Stream::Stdout, text[plain..].to_owned());
+    }
+
+    fn take_event(&mut self, mut event: Value, source: &str) {
+        self.reading.note_ids(&event);
+        if reasoning::is_all(&event) {
+            return;
+        }
+        let changed = reasoning::strip(&mut event) | self.redact_strings(&mut event);
+        let mut kind = "stdout";
+        if self.mode == OutputMode::CodexJson {
+            kind = event["type"].as_str().unwrap_or(kind);
+            if let Some(news) = self.reading.take_codex(&event) {
+                self.progress(&self.preview(&news));
+            }
+        } else {
+            self.reading.take_generic(&event);
+        }
+        let line = if changed { format!("{event}\n") } else { source.to_owned() };
+        // Some values are known for secrets only by the key that they stand under.
+        let line = self.redact(line);
+        self.record(kind, line);
+    }
+
+    fn record(&mut self, kind: &str, lines: String) {
+        self.transcript.add(kind, &lines);
+        if self.stdout.is_empty() { self.stdout = lines } else { self.stdout += &lines }
+    }
+
+    /// Returns whether anything changed.
+    fn redact_strings(&mut self, value: &mut Value) -> bool {
+        let mut each = |changed, child: &mut Value| self.redact_strings(child) | changed;
+        match value {
+            Value::Array(items) => items.iter_mut().fold(false, &mut each),
+            Value::Object(keys) => keys.values_mut().fold(false, &mut each),
+            Value::String(text) => {
+                let redacted = self.redact(text.clone());
+                mem::replace(text, redacted) != *text
+            }
+            _ => false,
+        }
+    }
+
+    fn redact(&mut self, text: String) -> String {
+        let length = text.len();
+        let scanned = self.host.redactor.scan(text, Origin::Ordinary);
+        self.masker.learn(&scanned);
+        let redacted = String::from(self.masker.mask(&scanned));
+        self.masked_texts += usize::from(redacted.len() != length);
+        if self.masked_texts == TEXTS_PER_MASKER {
+            (self.masker, self.masked_texts) = (Masker::new(self.host.redactor), 0);
+        }
+        redacted
+    }
+
+    fn preview(&self, text: &str) -> String {
+        format!("{} {}", self.prefix, head(text, PREVIEW_CHARACTERS).replace('\n', " "))
+    }
+
+    fn progress(&self, lines: &str) {
+        if !self.transcript.is_full() {
+            lines.split('\n').for_each(self.host.remark);
+        }
+    }
+}
+
+/// What stands at the start of some lines of output.
+enum Piece {
+    Plain,
+    Event(Value),
+    /// Broken JSON that may hold reasoning.
+    Reasoning,
+    /// A JSON value whose end is yet to come.
+    Unfinished,
+}
+
+impl Piece {
+    /// The first piece, and its length up to the end of a line.
+    fn first_of(text: &str, is_last: bool) -> (Self, usize) {
+        let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |at| from + at + 1);
+        let line = &text[..line_end(0)];
+        if !line.trim_start().starts_with(['{', '[']) {
+            return (Self::Plain, line.len());
+        }
+        let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+        let broken = match values.next() {
+            Some(Ok(event)) => {
+                let (end, length) = (values.byte_offset(), line_end(values.byte_offset()));
+                if text[end..length].trim().is_empty() {
+                    return (Self::Event(event), length);
+                }
+                &text[..length]
+            }
+            Some(Err(error)) if error.is_eof() && !is_last => {
+                return (Self::Unfinished, text.len());
+            }
+            Some(Err(error)) if error.is_eof() => text,
+            _ => line,
+        };
+        (if reasoning::may_be_in(broken) { Self::Reasoning } else { Self::Plain }, broken.len())
+    }
+}
+
+/// Where the line starts that opens a private key whose end has not come. A key is known only whole.
+fn open_key(lines: &[u8]) -> Option<usize> {
+    let tail = lines.len().saturating_sub(LONGEST_KEY);
+    let begin = tail + memmem::rfind(&lines[tail..], b"-----BEGIN ")?;
+    let is_open = memmem::find(&lines[begin..], b"-----END ").is_none();
+    is_open.then(|| memrchr(b'\n', &lines[..begin]).map_or(0, |newline| newline + 1))
+}

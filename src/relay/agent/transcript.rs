@@ -1,0 +1,80 @@
+//! The file in which each line of an agent's output stands with its time.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use tempfile::NamedTempFile;
+
+use crate::relay::text::timestamp;
+use crate::{Error, Result};
+
+/// An entry is many times longer than a short line, so their number has a limit of its own.
+const LINE_LIMIT: usize = 100_000;
+
+pub(super) struct Transcript {
+    path: PathBuf,
+    draft: io::Result<BufWriter<NamedTempFile>>,
+    lines: usize,
+}
+
+#[derive(serde::Serialize)]
+struct Entry<'a> {
+    ts: &'a str,
+    r#type: &'a str,
+    text: &'a str,
+}
+
+impl Transcript {
+    /// Starts a private draft, which also proves that the answer can be saved.
+    pub(super) fn beside(output: &Path) -> Result<Self> {
+        if output.metadata().is_ok_and(|file| !file.is_file()) {
+            return Err(Error::new(format!("{} is not a regular file", output.display())));
+        }
+        let same = output.extension().is_some_and(|extension| extension == "jsonl");
+        let path = output.with_extension(if same { "transcript.jsonl" } else { "jsonl" });
+        let folder = output.parent().unwrap_or(output);
+        let draft = fs::create_dir_all(folder)
+            .and_then(|()| NamedTempFile::with_prefix_in(".casefile-", folder))
+            .map_err(|cause| Error::io("write to", folder, cause))?;
+        Ok(Self { path, draft: Ok(BufWriter::new(draft)), lines: 0 })
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.lines > LINE_LIMIT
+    }
+
+    /// Adds an entry for each line of a redacted text.
+    pub(super) fn add(&mut self, kind: &str, text: &str) {
+        let ts = &timestamp();
+        for text in text.lines().take((LINE_LIMIT + 1).saturating_sub(self.lines)) {
+            self.lines += 1;
+            if self.is_full() {
+                let text = format!("lines after the first {LINE_LIMIT} are left out");
+                self.write(&json!({"ts": ts, "type": "truncated", "text": text}));
+            } else {
+                self.write(&Entry { ts, r#type: kind, text });
+            }
+        }
+    }
+
+    fn write(&mut self, entry: &impl serde::Serialize) {
+        let Ok(draft) = &mut self.draft else { return };
+        let written = serde_json::to_writer(&mut *draft, entry).map_err(io::Error::from);
+        if let Err(cause) = written.and_then(|()| draft.write_all(b"\n")) {
+            self.draft = Err(cause);
+        }
+    }
+
+    /// Puts the file in its place, unless the agent printed nothing.
+    pub(super) fn finish(self) -> Result<Option<PathBuf>> {
+        if self.lines == 0 {
+            return Ok(None);
+        }
+        let persist =
+            |draft: BufWriter<NamedTempFile>| Ok(draft.into_inner()?.persist(&self.path)?);
+        self.draft.and_then(persist).map_err(|cause| Error::io("write", &self.path, cause))?;
+        Ok(Some(self.path))
+    }
+}

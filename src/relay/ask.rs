@@ -1,0 +1,155 @@
+//! Sends a task to an agent, saves what it says, and remembers the session.
+
+mod sessions;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+
+use super::agent::{Access, Agent, Host, Reply, Request, Roster, Tuning};
+use super::text::head;
+use crate::Result;
+use crate::files::{self, Access::Private};
+use sessions::Sessions;
+
+const SUMMARY_CHARACTERS: usize = 4000;
+
+pub(crate) struct Question {
+    pub task: String,
+    /// Files to name in the prompt, as typed.
+    pub files: Vec<String>,
+    pub workspace: PathBuf,
+    pub memory: Memory,
+    pub access: Access,
+    pub tuning: Tuning,
+    pub output: Option<PathBuf>,
+}
+
+/// Which session a call continues. All but `None` save the one that it ends in.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Memory {
+    Saved,
+    Given(String),
+    Fresh,
+    None,
+}
+
+pub(crate) struct Outcome {
+    pub output: PathBuf,
+    pub transcript: Option<PathBuf>,
+    pub result: Result<Answer>,
+}
+
+pub(crate) struct Answer {
+    pub session: Option<String>,
+    pub summary: String,
+}
+
+/// An error means that no agent ran, or that what it said could not be saved.
+pub(crate) fn ask(
+    roster: &Roster,
+    agent: &Agent,
+    question: &Question,
+    host: &Host,
+) -> Result<Outcome> {
+    let Question { task, workspace, memory, access, tuning, .. } = question;
+    let (name, runtime) = (&agent.name, roster.runtime_dir());
+    let sessions = Sessions::of(&runtime, name, workspace);
+    let saved = if *memory == Memory::None { None } else { sessions.saved()? };
+    let session = match memory {
+        Memory::Given(id) => Some(id.as_str()),
+        Memory::Saved if agent.can_resume() => saved.as_deref(),
+        _ => None,
+    };
+    if let Some(retention) = roster.retention() {
+        sweep(&runtime, retention);
+    }
+    let output = question.output.clone().unwrap_or_else(|| runtime.join(file_name(name)));
+    let prompt = &prompt(question);
+    let request = Request { task, prompt, workspace, session, access, tuning, output: &output };
+    let reply = agent.prepare(&request, host)?.make()?;
+
+    let warn = |error| (host.remark)(&format!("warning: {error}"));
+    let result = if let Some(failure) = reply.failure() {
+        files::write_atomically(&output, wreckage(name, &reply).as_bytes(), Private)?;
+        let mut error = crate::Error::new(format!("{name} {failure}"));
+        if let Some(id) = session.filter(|_| *memory == Memory::Saved && reply.lost_session()) {
+            sessions.forget(id).unwrap_or_else(warn);
+            error = error.with_hint(format!(
+                "the next call starts afresh; --session {id} tries this one again"
+            ));
+        }
+        Err(error)
+    } else {
+        let silence = format!("(no response from {name})");
+        let answer = if reply.answer().is_empty() { &silence } else { reply.answer() };
+        files::write_atomically(&output, [answer, "\n"].concat().as_bytes(), Private)?;
+        let session = reply.session.as_deref().or(session);
+        if let Some(id) = session.filter(|_| *memory != Memory::None) {
+            sessions.save(id).unwrap_or_else(warn);
+        }
+        if reply.denials > 0 && matches!(access, Access::Usual) {
+            let count = reply.denials;
+            (host.remark)(&format!(
+                "note: {name} was refused {count} tool call(s); see --full-auto"
+            ));
+        }
+        Ok(Answer { session: session.map(str::to_owned), summary: summary(answer, &reply) })
+    };
+    Ok(Outcome { output, transcript: reply.transcript, result })
+}
+
+fn prompt(Question { task, files, workspace, .. }: &Question) -> String {
+    static LINES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("(:[0-9]+(-[0-9]+)?|#L[0-9]+(-L?[0-9]+)?)$").expect("a valid pattern")
+    });
+    let names = files.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
+    let lines = names.map(|name| {
+        let path = files::normalise(&workspace.join(&*LINES.replace(name, "")));
+        format!("\n- {} ({})", path.display(), if path.exists() { "exists" } else { "missing" })
+    });
+    match lines.collect::<String>() {
+        list if list.is_empty() => task.clone(),
+        list => format!("{task}\n\nRead these files first:{list}"),
+    }
+}
+
+/// The answer if it is short. If not, the last message matters more than the work before it.
+fn summary(answer: &str, reply: &Reply) -> String {
+    if head(answer, SUMMARY_CHARACTERS).len() == answer.len() {
+        return answer.to_owned();
+    }
+    let kept = if reply.last_message().is_empty() { answer } else { reply.last_message() };
+    format!("{}\n...(truncated)", head(kept, SUMMARY_CHARACTERS))
+}
+
+/// What a failed agent printed.
+fn wreckage(name: &str, reply: &Reply) -> String {
+    let streams = [("STDOUT", reply.stdout.trim_end()), ("STDERR", reply.stderr.trim_end())];
+    let printed = streams.iter().filter(|(_, text)| !text.is_empty());
+    let sections: Vec<_> = printed.map(|(title, text)| format!("{title}:\n{text}\n")).collect();
+    if sections.is_empty() { format!("(no output from {name})\n") } else { sections.join("\n") }
+}
+
+fn file_name(agent: &str) -> String {
+    let agent = agent.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "_");
+    let time = chrono::Utc::now().format("%Y%m%d-%H%M%S");
+    format!("{time}-{agent}-{:08x}.md", uuid::Uuid::new_v4().as_fields().0)
+}
+
+/// Deletes old answers and transcripts, which it knows by their names.
+fn sweep(runtime: &Path, retention: Duration) {
+    static OURS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[0-9]{8}-[0-9]{6}-.+-[0-9a-f]{8}\.(md|jsonl|txt)$").expect("a valid pattern")
+    });
+    for entry in fs::read_dir(runtime).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if OURS.is_match(&entry.file_name().to_string_lossy()) && age() > Some(retention) {
+            // This leaves folders alone; a file that stays is tried again by the next call.
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}
