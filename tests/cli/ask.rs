@@ -42,7 +42,7 @@ fn command_line(sandbox: &Sandbox, args: &[&str]) -> String {
 
 /// The value of a `name=value` line on standard output.
 #[track_caller]
-fn field<'a>(run: &'a Run, name: &str) -> &'a str {
+pub fn field<'a>(run: &'a Run, name: &str) -> &'a str {
     let value = run.stdout.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
     value.unwrap_or_else(|| panic!("no {name} in {run:?}"))
 }
