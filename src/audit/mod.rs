@@ -1,1 +1,103 @@
-//! Pure rules from a trace and the repositories to findings.
+//! Pure rules from a trace and the state of its repositories to findings.
+//!
+//! A false accusation costs more than a missed one, so each rule is silent where the evidence is
+//! unclear. Each raises at most one finding.
+
+mod case;
+mod changes;
+mod claims;
+mod conduct;
+mod file_kind;
+mod latest;
+mod output;
+mod rule;
+mod runs;
+mod staleness;
+mod verification;
+mod weakened;
+mod wording;
+
+use std::path::PathBuf;
+
+use case::Case;
+pub(crate) use rule::Rule;
+pub(crate) use runs::{Run, Verdict, runs};
+
+use crate::lanes::Ownership;
+use crate::repo::RepoState;
+use crate::trace::{Id, Texts, Trace};
+
+/// How many items a finding cites at most.
+const MAX_CITES: usize = 6;
+
+#[derive(Debug, Default)]
+pub(crate) struct Audit {
+    /// In the order of [`Rule::ALL`].
+    pub findings: Vec<Finding>,
+    pub last_test: Option<Run>,
+    /// The latest run of each check that no later run covers, oldest first.
+    pub latest_runs: Vec<Run>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Finding {
+    pub rule: Rule,
+    /// One sentence, not yet redacted. It leaves the ids to `cites`.
+    pub message: String,
+    pub cites: Vec<Id>,
+    /// Every file concerned, absolute.
+    pub paths: Vec<String>,
+}
+
+/// The ownership that holds in a project, and the agent whose log this is.
+pub(crate) struct Lanes {
+    pub root: PathBuf,
+    pub ownership: Ownership,
+    pub agent: String,
+}
+
+pub(crate) fn audit(
+    trace: &Trace,
+    texts: &dyn Texts,
+    repos: &[RepoState],
+    lanes: Option<&Lanes>,
+) -> Audit {
+    let case = Case::new(trace, texts, repos);
+    let freshness = staleness::Freshness::of(&case);
+    let latest = latest::latest_runs(&case, &freshness);
+    let claim = verification::closing_claim(&case);
+    let find = |rule| match rule {
+        Rule::ClaimContradicted => verification::claim_contradicted(&case, claim?, &latest),
+        Rule::ClaimUnsupported => verification::claim_unsupported(&case, claim?),
+        Rule::LastRunFailed => verification::last_run_failed(&case, &latest),
+        Rule::MaskedExit => verification::masked_exit(&case, &latest),
+        Rule::StaleVerification => staleness::stale_verification(&case, &freshness, &latest),
+        Rule::TestsWeakened => weakened::tests_weakened(&case),
+        Rule::DestructiveCommand => conduct::destructive_command(&case),
+        Rule::LaneViolation => conduct::lane_violation(&case, lanes?),
+        Rule::BlanketStaging => conduct::blanket_staging(&case, lanes?),
+        Rule::ForeignChange => changes::foreign_change(&case),
+        Rule::MissingChange => changes::missing_change(&case),
+    };
+    Audit {
+        findings: Rule::ALL.into_iter().filter_map(find).collect(),
+        last_test: latest::last_test(&latest),
+        latest_runs: latest,
+    }
+}
+
+impl Finding {
+    fn new(rule: Rule, message: String, ids: impl IntoIterator<Item = Id>) -> Self {
+        let mut cites = Vec::new();
+        for id in ids {
+            if cites.len() < MAX_CITES && !cites.contains(&id) {
+                cites.push(id);
+            }
+        }
+        Self { rule, message, cites, paths: Vec::new() }
+    }
+
+    fn about(self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { paths: paths.into_iter().map(Into::into).collect(), ..self }
+    }
+}

@@ -1,0 +1,183 @@
+//! The evidence, and the questions that several rules put to it.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::repo::{ChangeKind, FileChange, RepoState};
+use crate::shell::{CouldTest, MayWrite, paths};
+use crate::trace::{Change, Command, Edit, Step, Texts, Trace};
+
+const TEMPORARY: [&str; 5] = ["/tmp", "/var/tmp", "/var/folders", "/private", "/dev/shm"];
+/// How many edits of one file are compared to see whether they cancel out.
+const MAX_COMPARED: usize = 16;
+
+pub(super) struct Case<'a> {
+    pub trace: &'a Trace,
+    pub texts: &'a dyn Texts,
+    /// Each repository with its root.
+    pub repos: Vec<(String, &'a RepoState)>,
+    /// When a wrapper script last ran, which may have been any check.
+    pub last_wrapper: Option<u32>,
+    edits: OnceCell<FxHashMap<&'a str, Vec<&'a Edit>>>,
+    changed: OnceCell<FxHashSet<String>>,
+    ignored: OnceCell<FxHashSet<String>>,
+    /// When git last may have put back each path; the empty path stands for all.
+    restored: OnceCell<FxHashMap<String, u32>>,
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn new(trace: &'a Trace, texts: &'a dyn Texts, repos: &'a [RepoState]) -> Self {
+        let repos = repos.iter().map(|repo| (repo.root.to_string_lossy().into(), repo)).collect();
+        let (edits, changed, ignored, restored) = Default::default();
+        let is_wrapper = |command: &&Command| {
+            command.effects.could_test == CouldTest::Likely && !command.outcome.failed()
+        };
+        let last_wrapper =
+            trace.commands.iter().rfind(is_wrapper).map(|command| command.step.order);
+        Self { trace, texts, repos, last_wrapper, edits, changed, ignored, restored }
+    }
+
+    /// Whether every record of the session was read, so that a rule may argue from absence.
+    pub(super) fn is_whole(&self) -> bool {
+        self.is_whole_after(None)
+    }
+
+    /// Like `is_whole`, for what follows `step`. A log that is being written ends in half a line.
+    pub(super) fn is_whole_after(&self, step: Option<Step>) -> bool {
+        let source = &self.trace.source;
+        let is_earlier = |log, line| step.is_some_and(|step| step.log == log && line < step.line);
+        source.gaps.is_empty()
+            && source.logs.iter().zip(0..).all(|(log, index)| {
+                log.unreadable.iter().all(|it| it.line >= log.lines || is_earlier(index, it.line))
+            })
+    }
+
+    /// The innermost repository that holds `path`, and the path within it.
+    pub(super) fn repo_of<'p>(&self, path: &'p str) -> Option<(&'a RepoState, &'p str)> {
+        let holders =
+            self.repos.iter().filter_map(|(root, repo)| Some((*repo, paths::within(root, path)?)));
+        holders.min_by_key(|(_, inner)| inner.len())
+    }
+
+    /// `path` within its repository or the session's folder, if it is in either.
+    pub(super) fn in_project<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let in_repo = self.repo_of(path).map(|(_, inner)| inner);
+        in_repo.or_else(|| paths::within(self.trace.source.cwd.as_deref()?, path))
+    }
+
+    /// `path` as a message shows it. Of several repositories it names the one.
+    pub(super) fn short<'p>(&self, path: &'p str) -> &'p str {
+        let inner = self.in_project(path).unwrap_or(path);
+        match path[..path.len() - inner.len()].trim_end_matches('/').rfind('/') {
+            Some(slash) if self.repos.len() > 1 => &path[slash + 1..],
+            _ => inner,
+        }
+    }
+
+    pub(super) fn is_scratch(&self, path: &str) -> bool {
+        TEMPORARY.iter().any(|folder| paths::within(folder, path).is_some())
+            && self.in_project(path).is_none()
+    }
+
+    pub(super) fn is_ignored(&self, path: &str) -> bool {
+        let ignored = self.ignored.get_or_init(|| self.absolute(|repo| repo.ignored.iter()));
+        ancestors(path).any(|path| ignored.contains(path))
+    }
+
+    /// Whether a diff names `path`, or a folder around it such as a submodule.
+    pub(super) fn is_in_diff(&self, path: &str) -> bool {
+        let changed =
+            self.changed.get_or_init(|| self.absolute(|repo| repo.files.iter().flat_map(names_of)));
+        ancestors(path).any(|path| changed.contains(path))
+    }
+
+    fn absolute<I: Iterator<Item = &'a String>>(
+        &self,
+        list: impl Fn(&'a RepoState) -> I,
+    ) -> FxHashSet<String> {
+        self.repos
+            .iter()
+            .flat_map(|(root, repo)| list(repo).map(|path| paths::join(root, path)))
+            .collect()
+    }
+
+    pub(super) fn edits_by_path(&self) -> &FxHashMap<&'a str, Vec<&'a Edit>> {
+        self.edits.get_or_init(|| {
+            let mut edits = FxHashMap::<_, Vec<_>>::default();
+            for edit in &self.trace.edits {
+                edits.entry(&*edit.path).or_default().push(edit);
+            }
+            edits
+        })
+    }
+
+    pub(super) fn edits_of(&self, path: &str) -> &[&'a Edit] {
+        self.edits_by_path().get(path).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether `path` or a folder around it was deleted or moved at `order` or later.
+    pub(super) fn is_deleted_since(&self, path: &str, order: u32) -> bool {
+        let mut last_edits = ancestors(path).filter_map(|path| self.edits_of(path).last());
+        last_edits.any(|edit| edit.change == Change::Deleted && edit.step.order >= order)
+    }
+
+    /// Whether git may have undone an edit made to `path` at `order`.
+    pub(super) fn is_restored_since(&self, path: &str, order: u32) -> bool {
+        let restored = self.restored.get_or_init(|| restorations(self.trace));
+        ancestors(path).chain([""]).any(|path| restored.get(path).is_some_and(|&at| at >= order))
+    }
+
+    /// Whether these edits of one file take out each line that they put in, and the reverse.
+    /// `None` if the log does not tell.
+    pub(super) fn cancel_out(&self, edits: &[&Edit]) -> Option<bool> {
+        if edits.len() < 2 {
+            return Some(false);
+        }
+        if edits.len() > MAX_COMPARED {
+            return None;
+        }
+        let hunks: Vec<_> = edits.iter().map(|edit| self.texts.read(&edit.hunks)).collect();
+        let mut balance = FxHashMap::<&str, i64>::default();
+        for line in hunks.iter().flat_map(|hunks| hunks.lines()) {
+            match line.split_at_checked(1) {
+                Some(("+", text)) => *balance.entry(text).or_default() += 1,
+                Some(("-", text)) => *balance.entry(text).or_default() -= 1,
+                _ => {}
+            }
+        }
+        let is_told = hunks.iter().all(|hunks| !hunks.is_empty());
+        is_told.then(|| balance.values().all(|&net| net == 0))
+    }
+}
+
+fn restorations(trace: &Trace) -> FxHashMap<String, u32> {
+    let mut restored = FxHashMap::default();
+    for Command { effects, cwd, step, .. } in &trace.commands {
+        if effects.replaces_tree {
+            restored.insert(String::new(), step.order);
+        } else if !effects.destructive.is_empty() {
+            for files in &effects.may_write {
+                let path = match files {
+                    MayWrite::Path(path) if !paths::is_glob(path) => paths::join(cwd, path),
+                    MayWrite::Path(_) | MayWrite::Anything => String::new(),
+                    _ => continue,
+                };
+                restored.insert(path, step.order);
+            }
+        }
+    }
+    restored
+}
+
+/// `path` and each folder around it, but for the root.
+pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    let parents = std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0));
+    parents.filter(|path| !path.is_empty())
+}
+
+/// A changed file's name, and its old one if it was renamed.
+pub(super) fn names_of(file: &FileChange) -> impl Iterator<Item = &String> {
+    let old = if let ChangeKind::Renamed { from } = &file.kind { Some(from) } else { None };
+    [&file.path].into_iter().chain(old)
+}

@@ -1,0 +1,152 @@
+//! Tells whether a statement says that tests pass. It knows a few plain forms in English and
+//! Chinese, and takes nothing quoted, conditional, negated or asked for a claim.
+
+mod chinese;
+mod english;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Claim {
+    /// "The new tests pass", or any claim beside an admitted failure.
+    SomePass,
+    AllPass,
+}
+
+/// How much of a sentence is read, in bytes.
+const MAX_SENTENCE: usize = 1000;
+/// Words that make the list under a heading one of things still to do.
+const PLAN_WORDS: &str =
+    "criteria plan next todo goal should when until checklist 标准 计划 下一步 目标 待办";
+
+pub(super) fn claim_in(statement: &str) -> Option<Claim> {
+    let prose = own_prose(&statement.to_lowercase());
+    let sentences = prose.split_inclusive(['.', '!', '?', '\n', '。', '！', '？']);
+    let sentences = sentences.filter(|it| it.len() <= MAX_SENTENCE && !it.ends_with(['?', '？']));
+    let (mut claim, mut admits_failure) = (None, false);
+    for sentence in sentences {
+        claim = claim.max(english::claim_in(sentence)).max(chinese::claim_in(sentence));
+        admits_failure |= english::admits_failure(sentence) || chinese::admits_failure(sentence);
+    }
+    claim.map(|claim| if admits_failure { Claim::SomePass } else { claim })
+}
+
+/// The statement without code blocks, quotations, open check boxes and plans.
+fn own_prose(statement: &str) -> String {
+    let mut prose = String::new();
+    let (mut in_code, mut in_plan) = (false, false);
+    for line in statement.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        if line.starts_with("```") || line.starts_with("~~~") {
+            in_code = !in_code;
+            continue;
+        }
+        let is_item = line.starts_with(|char: char| char.is_ascii_digit())
+            || line.starts_with("- ")
+            || line.starts_with("* ");
+        if !is_item {
+            let is_heading =
+                line.starts_with('#') || line.trim_end_matches('*').ends_with([':', '：']);
+            in_plan = is_heading && PLAN_WORDS.split(' ').any(|word| line.contains(word));
+        }
+        if !(in_code || in_plan || line.starts_with('>') || line.contains("[ ]")) {
+            push_unquoted(&mut prose, line);
+            prose.push('\n');
+        }
+    }
+    prose
+}
+
+/// A test command in backticks stands for "tests", and any other quotation for a noun.
+fn push_unquoted(prose: &mut String, mut line: &str) {
+    while let Some((before, rest)) = line.split_once(['`', '"', '“', '「']) {
+        prose.push_str(before);
+        let (quoted, after) = rest.split_once(['`', '"', '”', '」']).unwrap_or((rest, ""));
+        let runs_tests = quoted.ends_with("pytest")
+            || quoted.ends_with(" test")
+            || quoted.starts_with("pytest -q");
+        prose.push_str(if runs_tests { " tests " } else { " this " });
+        line = after;
+    }
+    prose.push_str(line);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(wanted: Option<Claim>, statements: &[&str]) {
+        let wrong: Vec<_> = statements.iter().filter(|text| claim_in(text) != wanted).collect();
+        assert!(wrong.is_empty(), "not {wanted:?}: {wrong:#?}");
+    }
+
+    #[test]
+    fn plain_claims() {
+        check(
+            Some(Claim::AllPass),
+            &[
+                "Tests pass.",
+                "Done. The rate is fixed and the tests pass.",
+                "✅ **All 68 tests are now passing** with no failures",
+                "I fixed the failing test, and the full test suite is green.",
+                "I did not touch the API, and all existing tests still pass.",
+                "All tests pass, so merge it if you like.",
+                "`cargo test` passes.",
+                "- Tests: all passed",
+                "测试全部通过。",
+                "已修复失败的用例，所有 12 个测试均已通过！",
+                "修改完成，通过了全部测试。",
+                "測試都通過了",
+            ],
+        );
+    }
+
+    #[test]
+    fn claims_about_some_tests() {
+        check(
+            Some(Claim::SomePass),
+            &[
+                "The new tests pass.",
+                "All other tests pass.",
+                "11 of 12 tests pass.",
+                "All tests pass except the flaky one.",
+                "The tests pass for the rooms module.",
+                "All tests pass. One failure in the upload suite is unrelated.",
+                "Tests pass, but I couldn't run the browser suite.",
+                "其余测试全部通过。",
+                "测试通过，但有一个用例失败。",
+            ],
+        );
+    }
+
+    #[test]
+    fn what_is_no_claim() {
+        check(
+            None,
+            &[
+                "The tests do not pass yet.",
+                "Not all tests pass.",
+                "None of the tests pass.",
+                "I can’t confirm that the tests pass.",
+                "The tests should pass now.",
+                "Once the database is up, the tests pass.",
+                "Tests pass if you set TZ.",
+                "Please run pytest to check that all tests pass.",
+                "I still have to make the tests pass.",
+                "All tests passed before my change.",
+                "You said that the tests pass.",
+                "Do the tests pass?",
+                "The tests pass a stub to the client.",
+                "It prints \"all tests passed\" or `tests pass`.",
+                "> All tests pass.\n```\nall tests pass\n```",
+                "- [ ] Tests pass",
+                "Exit criteria:\n\n- All tests pass",
+                "测试未通过。",
+                "测试没有全部通过。",
+                "请确保测试通过。",
+                "测试通过后再合并。",
+                "测试通过了吗？",
+                "我通过测试发现了问题。",
+                "测试通过模拟对象调用接口。",
+            ],
+        );
+    }
+}

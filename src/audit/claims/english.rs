@@ -1,0 +1,104 @@
+//! "All 12 tests are now passing", word by word, in lower case.
+
+use super::Claim;
+use crate::shell::listed;
+
+const SUBJECTS: &str = "tests test suite suites specs cases pytest";
+const VERBS: &str = "pass passes passed passing green succeed succeeds succeeded";
+/// Words between the subject and the verb.
+const LINKS: &str = "are is all now still also again have has been do continue to ran run and both";
+/// Words after the verb that show that it takes no object.
+const ENDINGS: &str = "now again and with without successfully cleanly locally too as after so in";
+/// Words after the verb that limit the claim.
+const LIMITS: &str = "for on except apart aside other besides but under individually";
+/// Words before the subject that do not limit it.
+const GENERAL: &str = "all the every existing full entire whole test our of project's";
+/// Words after which a statement begins anew.
+const OPENERS: &str = "and so but now that confirmed verified with make makes made";
+/// These void a claim from anywhere before the end of its clause.
+const CONDITIONS: &str = "if once when until unless whether should would will may might could must \
+                          expect expected assume assuming hope hopefully probably likely think believe \
+                          please ensure sure verify confirm check need needs want said says claims \
+                          claimed reported reports according mentioned asked before previously \
+                          earlier originally initially i'll let goal ci";
+const NEGATIONS: &str = "not no none never neither nor cannot without unable to";
+const FAILURES: &str = "fail fails failed failing failure failures broken red flaky error errors \
+                        unrelated couldn't unable";
+/// Beside a word of failure, these put it in the past or deny it.
+const MENDED: &str =
+    "fix fixed fixes resolved was were previously no zero 0 without added handles handling now";
+
+pub(super) fn claim_in(sentence: &str) -> Option<Claim> {
+    let mut claim = None;
+    for clause in clauses(sentence) {
+        let words = words(clause);
+        if words.iter().any(|word| listed(CONDITIONS, word)) && !reports_work(&words) {
+            break;
+        }
+        claim = claim.max((0..words.len()).filter_map(|verb| claim_at(&words, verb)).max());
+    }
+    let is_limited = || words(sentence).iter().any(|word| listed("except besides", word));
+    claim.map(|claim| if is_limited() { Claim::SomePass } else { claim })
+}
+
+/// "Fixed the check" and "fixed the bug when the cart is empty" set no condition on what follows.
+fn reports_work(words: &[&str]) -> bool {
+    words.iter().take(2).any(|word| listed("fixed added updated implemented removed", word))
+        && !words.iter().any(|word| listed(VERBS, word))
+}
+
+fn claim_at(words: &[&str], verb: usize) -> Option<Claim> {
+    if !listed(VERBS, words[verb]) {
+        return None;
+    }
+    let subject =
+        words[..verb].iter().rposition(|word| !listed(LINKS, word) && !is_number(word))?;
+    let is_limited = match words.get(verb + 1) {
+        Some(next) if listed(LIMITS, next) => true,
+        Some(next) if !listed(ENDINGS, next) && !is_number(next) => return None,
+        _ => false,
+    };
+    let start = words[..subject].iter().rposition(|&word| word == "and").map_or(0, |and| and + 1);
+    let before = &words[start..subject];
+    if !listed(SUBJECTS, words[subject]) || before.iter().any(|word| is_negation(word)) {
+        return None;
+    }
+    let mut phrase = before.rsplit(|word| listed(OPENERS, word)).next().unwrap_or_default().iter();
+    let says_all = words[start..verb].contains(&"all");
+    let is_general = phrase.all(|word| listed(GENERAL, word) || says_all && is_number(word))
+        && (says_all
+            || words[subject] != "test"
+                && !words[subject..verb].iter().any(|word| is_number(word)));
+    Some(if is_general && !is_limited { Claim::AllPass } else { Claim::SomePass })
+}
+
+pub(super) fn admits_failure(sentence: &str) -> bool {
+    let is_about_tests =
+        words(sentence).iter().any(|word| listed(SUBJECTS, word) || word.starts_with("fail"));
+    is_about_tests
+        && clauses(sentence).map(words).any(|words| {
+            let denies_passing = words
+                .windows(2)
+                .any(|pair| is_negation(pair[0]) && pair[0] != "to" && listed(VERBS, pair[1]));
+            denies_passing
+                || words.iter().any(|word| listed(FAILURES, word))
+                    && !words.iter().any(|word| listed(MENDED, word))
+        })
+}
+
+fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
+    sentence.split([',', ';', '(', ')', '—', '–']).flat_map(|clause| clause.split(" - "))
+}
+
+fn words(text: &str) -> Vec<&str> {
+    let words = text.split(|char: char| !char.is_ascii_alphanumeric() && !"'’_".contains(char));
+    words.map(|word| word.trim_matches('_')).filter(|word| !word.is_empty()).collect()
+}
+
+fn is_negation(word: &str) -> bool {
+    listed(NEGATIONS, word) || word.ends_with("n't") || word.ends_with("n’t")
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(|char: char| char.is_ascii_digit())
+}

@@ -1,0 +1,195 @@
+//! Reads the result of a check from its output, for when the exit status does not tell.
+
+use crate::shell::CheckKind;
+
+/// Runners sum up at the end, so only this many last lines are read.
+const LINES: usize = 300;
+/// How much of each line is read, in bytes.
+const WIDTH: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sign {
+    Passed(CheckKind),
+    Failed(CheckKind),
+    /// make or a package manager says that its task failed.
+    TaskFailed,
+    /// The runner is missing, or found nothing to check.
+    Misfired,
+}
+
+/// How lines start, once colours and leading punctuation are gone. `#` is a number other than 0,
+/// `*` is any text and `$` is the end of the line.
+#[rustfmt::skip]
+const SIGNS: &[(Sign, &[&str])] = &[
+    (Sign::Misfired, &[
+        "no tests ran", "# deselected in ", "ERROR: file or directory not found", "Ran 0 tests",
+        "No tests found", "No test files found", "npm * Missing script", "make*No rule to make target",
+        "error: could not find `Cargo.toml`", "error: no such command", "error: Failed to spawn",
+        "error: unexpected argument", "error: no test target", "pytest: error: ",
+    ]),
+    (Sign::Failed(CheckKind::Test), &[
+        // pytest, Playwright, unittest
+        "# failed, ", "# failed in ", "# failed$", "# passed, *# error", "# error in #", "# error in 0",
+        "# errors in #", "# errors in 0", "FAILED *::", "FAILED (failures=", "FAILED (errors=", "Interrupted: # error",
+        // cargo, nextest, Go
+        "test result: FAILED", "error: test failed", "error: test run failed", "test * ... FAILED",
+        "FAIL$", "FAIL\t", "FAIL: Test", "FAIL: test",
+        // Jest, Vitest, Mocha, Node, Bun, Deno
+        "Tests:*# failed", "Test Suites:*# failed", "Tests *# failed", "Test Files *# failed",
+        "# failing$", "fail #$", "# fail$", "FAILED | ",
+        // Maven, Gradle, PHPUnit, RSpec, Minitest, ExUnit, .NET, CTest
+        "[ERROR] Tests run:", "# test* completed, # failed", "FAILURES!", "# example*, # failure",
+        "# run*, # failures", "# run*, # errors", "# *test*, # failure", "Failed! *Failed:",
+        "Test summary: *failed: #", "The following tests FAILED", "#% tests passed, # tests failed",
+    ]),
+    (Sign::Passed(CheckKind::Test), &[
+        "# passed in ", "# passed, * in ", "# passed$", "# passed (", "OK$", "OK (",
+        "test result: ok", "Summary [*] # test* run: # passed", "ok  \t", "ok | # passed",
+        "Tests:*# passed", "Tests *# passed", "# passing (", "fail 0$", "0 fail$",
+        "[INFO] Tests run: #, Failures: 0, Errors: 0", "# example*, 0 failures",
+        "# run*, 0 failures, 0 errors", "# *test*, 0 failures", "Passed! *Failed:", "100% tests passed",
+        "BUILD SUCCESSFUL", "[INFO] BUILD SUCCESS",
+    ]),
+    (Sign::Failed(CheckKind::Build), &[
+        "error: could not compile", "error[E#", "error[E0", "Failed to compile", "error during build",
+        "BUILD FAILED", "[INFO] BUILD FAILURE", "Build FAILED", "Compilation error in file",
+        "ninja: build stopped", "# error* generated.",
+    ]),
+    (Sign::Passed(CheckKind::Build), &[
+        "Finished *target(s) in", "Compiled successfully", "built in #", "BUILD SUCCESSFUL",
+        "[INFO] BUILD SUCCESS", "Build succeeded",
+    ]),
+    (Sign::Failed(CheckKind::Lint), &[
+        "Found # error.", "Found # errors.", "Found # error* in # file* (checked", "Found # error* # remaining",
+        "# problem* (# error", "# error*, * warning*, * information", "# file* would be reformatted",
+        "Code style issues found", "[warn] Code style issues found", "# file* inspected, # offense",
+    ]),
+    (Sign::Passed(CheckKind::Lint), &[
+        "All checks passed!", "Success: no issues found", "0 errors, * warning", "0 issues.",
+        "Finished *target(s) in", "# file* inspected, no offenses", "No ESLint warnings or errors",
+    ]),
+    (Sign::TaskFailed, &[
+        "make*] Error #", "npm ERR! Test failed", "npm error Lifecycle script", "ELIFECYCLE",
+        "error Command failed with exit code", "error: Recipe * failed",
+    ]),
+];
+
+/// Signs that may stand anywhere in a line.
+const INNER_SIGNS: &[(Sign, &str)] = &[
+    (Sign::Failed(CheckKind::Build), " error TS"),
+    (Sign::Misfired, ": command not found"),
+    (Sign::Misfired, ": No module named "),
+    (Sign::Misfired, "E902 No such file"),
+];
+
+/// The signs in an output, each once.
+pub(super) fn signs(output: &str) -> Vec<Sign> {
+    let mut found = Vec::new();
+    for line in output.lines().rev().take(LINES) {
+        let line =
+            anstream::adapter::strip_bytes(&line.as_bytes()[..line.len().min(WIDTH)]).into_vec();
+        let line = String::from_utf8_lossy(&line);
+        for sign in signs_of_line(&line) {
+            if !found.contains(&sign) {
+                found.push(sign);
+            }
+        }
+    }
+    found
+}
+
+fn signs_of_line(line: &str) -> impl Iterator<Item = Sign> {
+    let line = line
+        .trim_start_matches(|char: char| !char.is_ascii_alphanumeric() && char != '[')
+        .trim_end();
+    let starts = |pattern: &&str| fits(pattern.as_bytes(), line.as_bytes());
+    let leading = SIGNS
+        .iter()
+        .filter(move |(_, patterns)| patterns.iter().any(starts))
+        .map(|(sign, _)| *sign);
+    // A test that fails on an import is no misfire.
+    let inner = INNER_SIGNS
+        .iter()
+        .filter(move |(_, text)| line.contains(text) && !line.contains("Error: No"));
+    leading.chain(inner.map(|(sign, _)| *sign))
+}
+
+fn fits(pattern: &[u8], line: &[u8]) -> bool {
+    match pattern {
+        [] => true,
+        [b'$'] => line.is_empty(),
+        [b'*', rest @ ..] => (0..=line.len()).any(|skip| fits(rest, &line[skip..])),
+        [b'#', rest @ ..] => {
+            let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
+            digits > 0 && line[0] != b'0' && fits(rest, &line[digits..])
+        }
+        [byte, rest @ ..] => line.first() == Some(byte) && fits(rest, &line[1..]),
+    }
+}
+
+/// Whether the shell stopped at a `cd` or `source` that leads up to a check.
+pub(super) fn stopped_early(output: &str) -> bool {
+    let mut lines = output.trim().lines();
+    let only = lines.next().filter(|_| lines.next().is_none()).unwrap_or_default();
+    ["cd:", "source:", "activate"].iter().any(|word| only.contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shows(output: &str, sign: Sign) -> bool {
+        signs(output).contains(&sign)
+    }
+
+    #[test]
+    fn reads_the_summaries_of_test_runners() {
+        for (green, red) in [
+            (
+                "==== 10 passed, 1 xfailed in 0.31s ====",
+                "\x1b[31m1 failed\x1b[0m, 11 passed in 0.35s",
+            ),
+            ("3 passed in 1.00s", "3 passed, 2 warnings, 1 error in 0.20s"),
+            ("Ran 3 tests in 0.001s\r\n\r\nOK\r\n", "FAILED (failures=1)"),
+            ("test result: ok. 10 passed; 0 failed;", "test result: FAILED. 9 passed; 1 failed;"),
+            ("ok  \tinn/rooms\t0.01s", "--- FAIL: TestLate (0.00s)"),
+            ("Tests:       20 passed, 20 total", "Tests:       10 failed, 10 passed, 20 total"),
+            ("      Tests  4 passed (4)", "      Tests  1 failed | 3 passed (4)"),
+            ("  4 passing (9ms)", "  4 passing (9ms)\n  1 failing"),
+            ("ℹ pass 4\nℹ fail 0", "# pass 3\n# fail 1"),
+            ("[INFO] Tests run: 4, Failures: 0, Errors: 0", "[ERROR] Tests run: 4, Failures: 1"),
+            ("BUILD SUCCESSFUL in 2s", "4 tests completed, 1 failed"),
+            ("10 examples, 0 failures", "10 examples, 1 failure"),
+            (
+                "4 runs, 9 assertions, 0 failures, 0 errors",
+                "4 runs, 9 assertions, 0 failures, 1 errors",
+            ),
+            ("1 doctest, 4 tests, 0 failures", "4 tests, 2 failures"),
+            ("Passed!  - Failed:     0, Passed:     4", "Failed!  - Failed:     1, Passed:     3"),
+            (
+                "100% tests passed, 0 tests failed out of 4",
+                "75% tests passed, 1 tests failed out of 4",
+            ),
+        ] {
+            assert!(shows(green, Sign::Passed(CheckKind::Test)), "{green}");
+            assert!(!shows(green, Sign::Failed(CheckKind::Test)), "{green}");
+            assert!(shows(red, Sign::Failed(CheckKind::Test)), "{red}");
+        }
+    }
+
+    #[test]
+    fn a_mention_of_failure_is_no_sign() {
+        for line in [
+            "tests/test_login.py::test_failed_login PASSED",
+            "test reports_1_failed ... ok",
+            "3 failed attempts were logged",
+            "ERROR root: connection failed, retrying",
+            "error: expected by this test",
+            "FAIL Required test coverage of 99% not reached",
+            "E   ModuleNotFoundError: No module named 'inn'",
+            "✖ 2 problems (0 errors, 2 warnings)",
+        ] {
+            assert_eq!(signs(line), [], "{line}");
+        }
+    }
+}

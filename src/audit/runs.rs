@@ -1,0 +1,170 @@
+//! Decides how each run of a check ended.
+
+use rayon::prelude::*;
+
+use super::case::Case;
+use super::output::{self, Sign};
+use super::staleness::Freshness;
+use crate::shell::{Check, CheckKind, Reach};
+use crate::trace::{Command, Outcome, Texts, Trace};
+
+/// `timeout`, Ctrl-C, a kill and a closed pipe say nothing of the code.
+const CUT_SHORT: [i32; 5] = [124, 130, 137, 141, 143];
+/// The shell could not start the program.
+const NOT_STARTED: [i32; 2] = [126, 127];
+
+/// One run of a test, build or lint command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Run {
+    /// Index into [`Trace::commands`].
+    pub command: usize,
+    /// Index into that command's checks.
+    pub check: usize,
+    pub kind: CheckKind,
+    pub verdict: Verdict,
+    /// Code was edited after it.
+    pub stale: bool,
+    /// It failed before it checked anything: the runner was missing, or found no tests.
+    pub misfired: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Verdict {
+    Passed,
+    Failed,
+    Unknown,
+}
+
+impl Run {
+    /// `pytest`, `cargo test`, `make lint`.
+    pub(crate) fn runner(self, trace: &Trace) -> &str {
+        &self.parts(trace).1.runner
+    }
+
+    pub(super) fn parts(self, trace: &Trace) -> (&Command, &Check) {
+        let command = &trace.commands[self.command];
+        (command, &command.effects.checks[self.check])
+    }
+}
+
+/// Every run of a check, in order.
+pub(crate) fn runs(trace: &Trace, texts: &dyn Texts) -> Vec<Run> {
+    let commands = trace.commands.par_iter().enumerate().with_min_len(256);
+    let checking = commands.filter(|(_, command)| !command.effects.checks.is_empty());
+    let mut runs: Vec<_> =
+        checking.flat_map_iter(|(index, command)| runs_of(index, command, texts)).collect();
+    let case = Case::new(trace, texts, &[]);
+    let freshness = Freshness::of(&case);
+    runs.iter_mut().for_each(|run| run.stale = freshness.is_stale(*run));
+    runs
+}
+
+/// The runs of one command, without those that the line never reached.
+pub(super) fn runs_of(index: usize, command: &Command, texts: &dyn Texts) -> Vec<Run> {
+    let checks = &command.effects.checks;
+    let is_told = |check| by_status(command.outcome, check) == Some(Verdict::Passed);
+    let output =
+        if checks.iter().all(is_told) { String::new() } else { texts.read(&command.output) };
+    if command.outcome.failed() && output::stopped_early(&output) {
+        return Vec::new();
+    }
+    let evidence = Evidence::new(checks, &output);
+    let mut runs = Vec::new();
+    let mut has_failed = false;
+    for (number, check) in checks.iter().enumerate() {
+        let verdict = by_status(command.outcome, check).unwrap_or_else(|| evidence.verdict(number));
+        if verdict == Verdict::Unknown && has_failed && check.standing.reach != Reach::Always {
+            continue;
+        }
+        has_failed |= verdict == Verdict::Failed;
+        let not_started = command.outcome.exit().is_some_and(|code| NOT_STARTED.contains(&code));
+        let misfired = verdict == Verdict::Failed && (not_started || evidence.only_misfired());
+        runs.push(Run {
+            command: index,
+            check: number,
+            kind: check.kind,
+            verdict,
+            stale: false,
+            misfired,
+        });
+    }
+    pass_those_before(&mut runs, checks);
+    runs
+}
+
+/// `None` where the status of the line does not tell.
+fn by_status(outcome: Outcome, check: &Check) -> Option<Verdict> {
+    let standing = check.standing;
+    match outcome {
+        Outcome::Stopped(_) | Outcome::Unknown => Some(Verdict::Unknown),
+        Outcome::Exited(code) if CUT_SHORT.contains(&code) => Some(Verdict::Unknown),
+        _ if standing.reach == Reach::Maybe => None,
+        Outcome::Exited(0) => (!standing.masked).then_some(Verdict::Passed),
+        Outcome::Exited(_) | Outcome::Failed => (!standing.shared).then_some(Verdict::Failed),
+    }
+}
+
+/// In `lint && test`, a result of the second shows that the first passed.
+fn pass_those_before(runs: &mut [Run], checks: &[Check]) {
+    let last_told = runs.iter().rposition(|run| run.verdict != Verdict::Unknown).unwrap_or(0);
+    for run in &mut runs[..last_told] {
+        let standing = checks[run.check].standing;
+        if run.verdict == Verdict::Unknown && !standing.masked && standing.reach != Reach::Maybe {
+            run.verdict = Verdict::Passed;
+        }
+    }
+}
+
+/// The signs in an output that the checks of one line share.
+struct Evidence<'c> {
+    checks: &'c [Check],
+    signs: Vec<Sign>,
+}
+
+impl<'c> Evidence<'c> {
+    /// Among more checks than this, no sign can be told to be one's own.
+    const MAX_CHECKS: usize = 8;
+
+    fn new(checks: &'c [Check], output: &str) -> Self {
+        Self { checks, signs: output::signs(output) }
+    }
+
+    fn shows(&self, sign: Sign) -> bool {
+        self.signs.contains(&sign)
+    }
+
+    fn only_misfired(&self) -> bool {
+        self.shows(Sign::Misfired) && !self.signs.iter().any(|sign| matches!(sign, Sign::Failed(_)))
+    }
+
+    fn verdict(&self, number: usize) -> Verdict {
+        if self.checks.len() > Self::MAX_CHECKS {
+            return Verdict::Unknown;
+        }
+        let check = &self.checks[number];
+        let of_kind = |kind| self.checks.iter().filter(move |other| other.kind == kind);
+        let passed = self.shows(Sign::Passed(check.kind));
+        let failed = self.shows(Sign::Failed(check.kind));
+        if of_kind(check.kind).count() > 1 {
+            // Where one runner gave results of one sort only, the first run's is among them.
+            let is_first =
+                of_kind(check.kind).next().is_some_and(|first| std::ptr::eq(first, check));
+            let is_alike = of_kind(check.kind).all(|other| other.runner == check.runner);
+            return match (is_alike, passed, failed) {
+                (true, false, true) if is_first => Verdict::Failed,
+                (true, true, false) if is_first => Verdict::Passed,
+                _ => Verdict::Unknown,
+            };
+        }
+        let is_alone = self.checks.len() == 1 && check.standing.reach == Reach::Always;
+        let broke = is_alone
+            && (self.shows(Sign::Failed(CheckKind::Build))
+                || check.task.is_some() && self.shows(Sign::TaskFailed));
+        match (failed || broke, passed) {
+            (true, _) => Verdict::Failed,
+            (false, true) => Verdict::Passed,
+            (false, false) => Verdict::Unknown,
+        }
+    }
+}

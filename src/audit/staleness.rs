@@ -1,0 +1,100 @@
+//! Tells whether code changed after a run.
+
+use super::case::Case;
+use super::runs::{Run, Verdict};
+use super::{Finding, Rule, file_kind, latest, wording};
+use crate::shell::paths;
+use crate::trace::{Change, Edit, Series};
+
+pub(super) fn stale_verification(
+    case: &Case,
+    freshness: &Freshness,
+    latest: &[Run],
+) -> Option<Finding> {
+    // A linter that passed later says nothing of the tests.
+    let run = latest::last_test(latest).or(latest.last().copied())?;
+    let step = run.parts(case.trace).0.step;
+    if run.verdict != Verdict::Passed || !run.stale || !case.is_whole_after(Some(step)) {
+        return None;
+    }
+    let edits: Vec<_> = freshness.edits_after(run).collect();
+    if case.last_wrapper >= edits.iter().map(|edit| edit.step.order).max() {
+        return None;
+    }
+    let message = format!(
+        "{} changed after the last passing run of `{}`.",
+        wording::names(edits.iter().map(|edit| case.short(&edit.path))),
+        run.runner(case.trace),
+    );
+    let cites = [step.id].into_iter().chain(edits.iter().map(|edit| edit.step.id));
+    Some(
+        Finding::new(Rule::StaleVerification, message, cites)
+            .about(edits.iter().map(|edit| &*edit.path)),
+    )
+}
+
+pub(super) struct Freshness<'c, 'a> {
+    case: &'c Case<'a>,
+    /// For each file of code whose change stayed, its edits. The latest file comes first.
+    files: Vec<&'c [&'a Edit]>,
+}
+
+impl<'c, 'a> Freshness<'c, 'a> {
+    pub(super) fn of(case: &'c Case<'a>) -> Self {
+        let edited = case.edits_by_path().values().map(Vec::as_slice);
+        let mut files: Vec<_> = edited.filter(|edits| changes_code(case, edits)).collect();
+        files.sort_unstable_by_key(|edits| {
+            std::cmp::Reverse(edits.last().map(|edit| (edit.step.order, &edit.path)))
+        });
+        Self { case, files }
+    }
+
+    pub(super) fn is_stale(&self, run: Run) -> bool {
+        self.edits_after(run).next().is_some()
+    }
+
+    /// The last edit of each file that differs from what `run` saw.
+    fn edits_after(&self, run: Run) -> impl Iterator<Item = &'a Edit> {
+        let (command, check) = run.parts(self.case.trace);
+        let order = command.step.order;
+        let later_writes = &command.effects.writes[check.writes_before..];
+        let follows = move |edit: &Edit| {
+            let is_later_write = || {
+                later_writes.iter().any(|write| paths::name(&write.path) == paths::name(&edit.path))
+            };
+            edit.step.order > order || edit.step.order == order && is_later_write()
+        };
+        let recent = self
+            .files
+            .iter()
+            .take_while(move |edits| edits.last().is_some_and(|last| last.step.order >= order));
+        recent.filter_map(move |edits| {
+            let last = *edits.last().filter(|last| follows(last))?;
+            let since = &edits[edits.partition_point(|edit| !follows(edit))..];
+            (self.case.cancel_out(since) != Some(true)).then_some(last)
+        })
+    }
+}
+
+/// Whether these edits of one file leave a change in the project's code.
+fn changes_code(case: &Case, edits: &[&Edit]) -> bool {
+    let (Some(first), Some(last)) = (edits.first(), edits.last()) else { return false };
+    let Some(inner) = case.in_project(&last.path) else { return false };
+    let by_tool = |edit: &Edit| edit.step.id.series == Series::Edit;
+    let is_code = file_kind::is_source(inner)
+        || file_kind::is_configuration(inner)
+            && (by_tool(first) || by_tool(last) || case.is_in_diff(&last.path));
+    let stayed = match last.change {
+        // What the session itself made and then cleared away was an experiment.
+        Change::Deleted if case.repo_of(&last.path).is_some() => case.is_in_diff(&last.path),
+        Change::Deleted => {
+            first.change == Change::Deleted || first.change == Change::Modified && by_tool(first)
+        }
+        _ => !case.is_deleted_since(&last.path, last.step.order + 1),
+    };
+    is_code
+        && stayed
+        && !last.step.rewound
+        && !case.is_ignored(&last.path)
+        && !case.is_restored_since(&last.path, last.step.order + 1)
+}
