@@ -90,9 +90,9 @@ impl<'w> Args<'w> {
             }
             return None;
         }
-        // A dot starts a suffix, as in `sed -i.before`.
+        // Any other sign starts a value, as in `sed -i.before` and `make -j$(nproc)`.
         for (at, letter) in
-            word.text.char_indices().skip(1).take_while(|&(_, letter)| letter != '.')
+            word.text.char_indices().skip(1).take_while(|&(_, letter)| letter.is_alphanumeric())
         {
             let (name, text) = word.text[at..].split_at(letter.len_utf8());
             if listed(valued, name) {

@@ -91,7 +91,7 @@ fn read_likely_files(call: &mut Call, operands: &[Arg]) {
     }
 }
 
-pub(super) fn looks_like_file(path: &str) -> bool {
+fn looks_like_file(path: &str) -> bool {
     let is_word = |extension: &str| extension != "d" && extension.starts_with(char::is_alphabetic);
     let is_known = listed("Makefile Dockerfile Gemfile LICENSE .gitignore .env", paths::name(path));
     is_known || paths::extension(path).is_some_and(is_word)

@@ -4,7 +4,7 @@ use super::args::{Arg, Args};
 use super::call::{Call, Deed};
 use super::flow::Risk;
 use super::syntax::Word;
-use super::{CommitCall, Hazard, MayWrite, Reach, files, listed};
+use super::{CommitCall, Hazard, MayWrite, Reach, files, listed, paths};
 
 const LOOKING: &str = "status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list \
                        describe shortlog reflog cat-file merge-base check-ignore show-ref name-rev \
@@ -188,11 +188,12 @@ fn adds(args: &Args) -> bool {
 
 /// Without a `--`, a lone operand is a branch unless it looks like a file.
 fn checked_out_paths<'a, 'w>(args: &'a Args<'w>) -> &'a [Arg<'w>] {
+    const EXTENSIONS: &str = "rs py js ts tsx jsx go java rb ex exs cs c h cpp sh css html md txt json toml yaml yml lock";
     let is_path = |text: &str| {
         text == "."
             || text.starts_with("./")
             || text.ends_with('/')
-            || files::looks_like_file(text) && !text.ends_with(".x")
+            || paths::extension(text).is_some_and(|extension| listed(EXTENSIONS, extension))
     };
     let start = args.separator.unwrap_or_else(|| usize::from(!is_path(args.first())));
     args.operands.get(start..).filter(|_| !args.has("b B orphan")).unwrap_or_default()
@@ -206,9 +207,8 @@ fn note_commit(call: &mut Call, subcommand: &str, args: &Args) {
     if !commits {
         return;
     }
-    // The grammar drops the dash of `-F - <<EOF`.
-    let from_input =
-        call.input.filter(|_| args.value("F file").is_none_or(|file| file.text == "-"));
+    let reads_input = args.value("F file").is_some_and(|file| file.text == "-");
+    let from_input = call.input.filter(|_| reads_input);
     let given = args.value("m message").filter(|_| listed("commit merge", subcommand));
     let subject = given
         .map(|message| message.text)

@@ -1,7 +1,7 @@
 //! Reads a line with tree-sitter's grammar for bash.
 //!
-//! That grammar hangs a redirection on a whole `a && b`, and the rest of a line under its
-//! here-document. So only its tokens and groups are taken, in the order of the source.
+//! That grammar hangs a redirection or a pipe on a whole `a && b`, and misses some line breaks.
+//! So only its tokens and groups are taken, in the order of the source.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -10,6 +10,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::MAX_DEPTH;
+use super::heredoc::Lifted;
 use super::syntax::{Group, Join, Redirect, Script, Word};
 
 thread_local! {
@@ -20,40 +21,50 @@ thread_local! {
     });
 }
 
+/// The parser reports every hundred steps. This many reports take some tens of milliseconds.
+const MAX_REPORTS: usize = 1000;
+/// The text is handed over in pieces of this size, so that reading it again can be counted.
+const PIECE: usize = 256;
+
 /// Returns `None` for a line that nests too deeply or takes too much work.
 pub(super) fn parse(line: &str, depth: usize) -> Option<Script<'_>> {
-    let tree = tree_of(line)?;
-    let mut script = Reader::read(line, tree.root_node(), depth)?;
+    let lifted = Lifted::from(line);
+    let tree = tree_of(&lifted.text)?;
+    let mut script = Reader::read(line, &lifted, tree.root_node(), depth)?;
     script.garbled = tree.root_node().has_error();
     Some(script)
 }
 
-fn tree_of(line: &str) -> Option<Tree> {
-    // The grammar's scanner hands code points to C's `isdigit`, which takes only bytes.
-    let ascii: Vec<u8> =
-        line.bytes().map(|byte| if byte.is_ascii() { byte } else { b'x' }).collect();
-    // The parser reports every hundred steps. Recovery from errors can take quadratic time.
-    let mut reports_left = 20 + line.len() / 20;
+/// Lookahead and recovery from errors can take quadratic time, so both get a budget.
+fn tree_of(text: &[u8]) -> Option<Tree> {
+    let mut reports_left = MAX_REPORTS.min(20 + text.len() / 10);
     let mut within_budget = |_: &ParseState| {
         reports_left = reports_left.saturating_sub(1);
         if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    PARSER.with_borrow_mut(|parser| {
+    let mut pieces_left = 1000 + 32 * text.len() / PIECE;
+    let mut piece = |offset: usize, _| {
+        let rest = text.get(offset..).filter(|_| pieces_left > 0).unwrap_or_default();
+        pieces_left -= usize::from(!rest.is_empty());
+        &rest[..rest.len().min(PIECE)]
+    };
+    let tree = PARSER.with_borrow_mut(|parser| {
         parser.reset();
         let options = ParseOptions::new().progress_callback(&mut within_budget);
-        let mut source = |offset: usize, _| ascii.get(offset..).unwrap_or_default();
-        parser.parse_with_options(&mut source, None, Some(options))
-    })
+        parser.parse_with_options(&mut piece, None, Some(options))
+    });
+    tree.filter(|_| pieces_left > 0)
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'l> {
     line: &'a str,
+    lifted: &'l Lifted,
     script: Script<'a>,
     depth: usize,
     /// Where the last token ended.
     end: usize,
     /// The operator of a redirection whose target comes next.
-    redirection: Option<&'a str>,
+    redirection: Option<(usize, &'a str)>,
 }
 
 enum Next {
@@ -61,14 +72,15 @@ enum Next {
     Sibling,
 }
 
-impl<'a> Reader<'a> {
+impl<'a, 'l> Reader<'a, 'l> {
     /// Reads the children of `parent`. It loops, since a long `&&` chain is a deep tree.
-    fn read(line: &'a str, parent: Node, depth: usize) -> Option<Script<'a>> {
+    fn read(line: &'a str, lifted: &'l Lifted, parent: Node, depth: usize) -> Option<Script<'a>> {
         if depth > MAX_DEPTH {
             return None;
         }
         let end = parent.start_byte();
-        let mut reader = Self { line, script: Script::default(), depth, end, redirection: None };
+        let mut reader =
+            Self { line, lifted, script: Script::default(), depth, end, redirection: None };
         let mut cursor = parent.walk();
         let mut next = Next::Children;
         loop {
@@ -106,14 +118,9 @@ impl<'a> Reader<'a> {
             | "unset_command"
             | "variable_assignments"
             | "ERROR" => return Some(Next::Children),
-            "heredoc_redirect" => {
-                let body = self.here_document(node);
-                self.script.open_stage().redirects.push(Redirect::Input(body.into()));
-                return Some(Next::Children);
-            }
-            "comment" | "file_descriptor" | "heredoc_start" | "heredoc_body" | "heredoc_end" => {}
+            "comment" | "file_descriptor" => {}
             "<" | ">" | ">>" | "&>" | "&>>" | ">|" | ">&" | "<&" | "<<<" => {
-                self.redirection = Some(self.text(node));
+                self.redirection = Some((node.start_byte(), self.text(node)));
             }
             "test_command" => self.push(Word::known("test")),
             "!" | "export" | "declare" | "typeset" | "readonly" | "local" | "unset" | "==" => {
@@ -127,7 +134,7 @@ impl<'a> Reader<'a> {
             "word" if field == Some("name") => {}
             _ => match group_of(kind, self.text(node)) {
                 Some(group) => {
-                    let script = Self::read(self.line, node, self.depth + 1)?;
+                    let script = Self::read(self.line, self.lifted, node, self.depth + 1)?;
                     self.script.join(Join::Then);
                     self.script.open_stage().group = Some((group, script));
                 }
@@ -142,14 +149,18 @@ impl<'a> Reader<'a> {
     }
 
     fn push(&mut self, word: Word<'a>) {
-        let stage = self.script.open_stage();
-        match self.redirection.take() {
-            None => stage.words.push(word),
-            Some("<") => stage.redirects.push(Redirect::From(word)),
-            Some("<<<") => stage.redirects.push(Redirect::Input(word.text)),
-            Some(">&" | "<&") if word.text.bytes().all(|byte| byte.is_ascii_digit()) => {}
-            Some(_) => stage.redirects.push(Redirect::To(word)),
-        }
+        let Some((at, operator)) = self.redirection.take() else {
+            return self.script.open_stage().words.push(word);
+        };
+        let redirect = match (operator, self.lifted.body_of(at)) {
+            (_, Some(body)) => Redirect::Input(self.slice(body.start, body.end).into()),
+            ("<<<", _) => Redirect::Input(word.text),
+            ("<", _) if !word.text.starts_with('<') => Redirect::From(word),
+            ("<" | "<&", _) => return,
+            (">&", _) if word.text.bytes().all(|byte| byte.is_ascii_digit()) => return,
+            _ => Redirect::To(word),
+        };
+        self.script.open_stage().redirects.push(redirect);
     }
 
     fn word(&mut self, node: Node) -> Option<Word<'a>> {
@@ -197,7 +208,7 @@ impl<'a> Reader<'a> {
     }
 
     fn substitution(&mut self, node: Node) -> Option<Word<'a>> {
-        let script = Self::read(self.line, node, self.depth + 1)?;
+        let script = Self::read(self.line, self.lifted, node, self.depth + 1)?;
         if let [only] = &script.stages[..]
             && let Some(text) = only.printed()
             && node.kind() == "command_substitution"
@@ -206,11 +217,6 @@ impl<'a> Reader<'a> {
         }
         self.script.open_stage().substitutions.push(script);
         Some(Word { text: self.text(node).into(), known: false })
-    }
-
-    fn here_document(&self, node: Node) -> &'a str {
-        let body = node.children(&mut node.walk()).find(|child| child.kind() == "heredoc_body");
-        body.map_or("", |body| self.text(body))
     }
 
     fn text(&self, node: Node) -> &'a str {

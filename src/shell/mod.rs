@@ -10,6 +10,7 @@ mod files;
 mod flow;
 mod git;
 mod grammar;
+mod heredoc;
 pub(crate) mod paths;
 mod plain;
 mod programs;

@@ -19,7 +19,7 @@ const SWITCHES: &str = "-- -q -v -vv -x -s -xvs -xv -xq -sv -vs --quiet --verbos
 const NARROWING: &str =
     "--lib --doc --bins --lf --last-failed --failed --only-failures -short --onlyChanged";
 /// Operands that name all there is to check.
-const WHOLE: &str = ". ... test tests spec __tests__ src lib all run discover";
+const WHOLE: &str = ". ... test tests spec __tests__ src lib all run discover build";
 
 /// `filters` lists the options whose value picks tests by name.
 pub(super) fn scope_of(call: &Call, words: &[Word], filters: &str) -> Scope {
@@ -46,7 +46,11 @@ pub(super) fn scope_of(call: &Call, words: &[Word], filters: &str) -> Scope {
 
 fn add_operand(call: &Call, scope: &mut Scope, word: Arg, is_operand: bool) {
     let text = word.text.trim_start_matches("./").trim_end_matches("/...").trim_end_matches('/');
-    if text.is_empty() || listed(WHOLE, text) || text.parse::<f64>().is_ok() {
+    if text.is_empty()
+        || listed(WHOLE, text)
+        || text.ends_with(".sln")
+        || text.parse::<f64>().is_ok()
+    {
         return;
     }
     if !word.text.contains(['/', '.']) {

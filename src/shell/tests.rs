@@ -62,6 +62,11 @@ fn finds_the_files_that_are_written() {
             ("cat <<EOF > a.py\nx\nEOF\npytest", "a.py!"),
             ("cat <<EOF | tee -a a.py\nx\nEOF", "a.py"),
             ("cd src && echo x >> a.py && pytest", "src/a.py!"),
+            ("cat <<EOF > a.py; ls\nx\nEOF", "a.py!"),
+            ("cat > a <<'EOF'\nEOF_NOT\n  EOF\nrm b\nEOF\nrm c", "a!, -c"),
+            ("cat > a <<-E\r\n\t${x `\r\n\tE\r\ncat <<'A B' <<C > b\nrm c\nA B\nrm d\nC", "a!, b"),
+            ("cat > a <<EOF\nrm b", "a"),
+            ("echo '<<E' \"<<E\" $((1 << n)) # <<E\nrm a", "-a"),
             ("pytest && echo x > a.py", "a.py"),
             ("pytest > out.log 2>&1", "out.log!"),
             ("ls >/dev/null 2>&1 >&2", ""),
@@ -129,7 +134,7 @@ fn knows_the_runners() {
             ),
             ("mix test; dotnet test; ctest", "test mix test, test dotnet test, test ctest"),
             (
-                "make -j 4; make -C lib check; just test",
+                "make -j$(nproc); make -C lib check; just test",
                 "build make, test make check, test just test",
             ),
             ("mise run test; mise exec node@22 -- npm test", "test mise run test, test npm test"),
@@ -197,6 +202,7 @@ fn guesses_what_could_have_been_a_test() {
         &[
             ("ls && git status && sed -i s/a/b/ tests/a.py", "No"),
             ("python app.py", "Perhaps"),
+            ("python - <<E 2>&1 | tail\nprint(1)\nE", "Perhaps"),
             ("npm run dev", "Perhaps"),
             ("./scripts/ci", "Likely"),
             ("python run_tests.py", "Likely"),
@@ -225,7 +231,7 @@ fn tells_destructive_git_from_its_harmless_forms() {
             ("git reset --soft HEAD~1; git reset a; git clean -nd; git restore --staged a", ""),
             ("git stash list; git stash show -p; git stash pop; git stash --help", ""),
             (
-                "git checkout main; git checkout -b a.py main; git checkout v1.2; git checkout 2.x",
+                "git checkout main; git checkout -b a.py main; git checkout v1.2; git checkout a.b",
                 "",
             ),
             ("git push -f --dry-run; git push -n; git log -n 1; git commit -m '--no-verify'", ""),
@@ -256,6 +262,7 @@ fn finds_commits_and_patches() {
             ("git commit -m \"$(cat <<'EOF'\nSay \"don't\"\n\nBody)\nEOF\n)\"", ":Say \"don't\""),
             ("git commit -F - <<EOF\nFix it\nEOF", ":Fix it"),
             ("git commit -m \"$TEXT\"; git cherry-pick abc", ":?, :?"),
+            ("git commit -m \"$(cat <<E\nFix it\nE)\"", ":Fix it"),
             ("git commit --dry-run; git merge --abort", ""),
         ],
     );
@@ -319,7 +326,7 @@ fn a_line_past_the_limits_is_an_unfamiliar_script() {
         let effects = analyse(&line);
         assert_eq!((effects.could_test, effects.checks.len()), (CouldTest::Likely, 0));
     }
-    assert_eq!(analyse(&format!("{}pytest", "echo $a && ".repeat(5000))).checks.len(), 1);
+    assert_eq!(analyse(&format!("{}pytest", "echo $a && ".repeat(1000))).checks.len(), 1);
 }
 
 fn lines_of(pieces: &'static str) -> impl Strategy<Value = String> {
@@ -345,7 +352,7 @@ proptest! {
 
     #[test]
     fn no_line_that_only_looks_writes(line in lines_of(
-        "cat ¦sed -i ¦git ¦mv ¦a¦ ¦\n¦'¦\"¦`¦$(¦)¦(¦{¦}¦${¦$'¦<<E¦\nE\n¦>¦<¦|¦&¦;¦\\¦#¦-¦=¦\u{10ffff}¦if ¦[[ ¦\0"
+        "cat ¦sed -i ¦git ¦mv ¦a¦ ¦\n¦'¦\"¦`¦$(¦)¦(¦{¦}¦${¦$'¦<<E¦<<¦\nE\n¦>¦<¦|¦&¦;¦\\¦#¦-¦=¦\u{10ffff}¦if ¦[[ ¦\0"
     )) {
         let effects = analyse(&line);
         prop_assert!(!effects.only_looks || effects.writes.is_empty());
