@@ -3,6 +3,7 @@
 mod audit;
 mod cli;
 mod error;
+mod extract;
 mod files;
 mod handover;
 mod lanes;
@@ -17,3 +18,10 @@ mod view;
 pub use cli::run_command_line;
 pub use error::{Error, Result};
 pub use redact::{Redacted, Redactor};
+
+/// Settings under which a property test tries the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -81,7 +81,7 @@ pub(crate) struct Source {
     pub gaps: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct LogSummary {
     pub path: PathBuf,
     pub lines: u32,
@@ -293,6 +293,8 @@ pub(crate) enum Change {
 #[derive(Debug)]
 pub(crate) struct Read {
     pub path: Arc<str>,
+    /// What the agent saw. Never shown, but a credential file's values are masked by it.
+    pub contents: Text,
     pub turn: u32,
     pub subagent: bool,
 }

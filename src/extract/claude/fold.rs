@@ -1,0 +1,266 @@
+//! Pairs calls with their results, in file order, and tells the recorder what happened.
+//!
+//! Walking back along `parentUuid` would lose real results: parallel calls branch too.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::record::{Part, Record};
+use super::tools::{Call, Extra, Reply, Verdict};
+use super::words::Words;
+use crate::extract::reading::Key;
+use crate::extract::recorder::{MAIN_AGENT, Moment, Place, Recorder};
+use crate::extract::scan::MAIN_LOG;
+use crate::trace::{Change, Outcome, PromptKind, Series, Step, Text};
+
+pub(super) struct Fold<'r> {
+    pub recorder: &'r mut Recorder,
+    seen: FxHashSet<Key>,
+    pending: FxHashMap<Key, Pending>,
+    /// Commands that went to the background, by task id and by call id.
+    background: FxHashMap<Key, usize>,
+    /// The order of the latest prompt under each parent. A sibling means a rewind.
+    prompts: FxHashMap<Key, u32>,
+    /// What the user's last words may still be followed by.
+    awaited: Option<Awaited>,
+    /// The agent of each record in a subagent's chain within the main log (1.0).
+    chains: FxHashMap<Key, u32>,
+    /// The agent of the current subagent's log, once it has a record.
+    subagent: Option<u32>,
+    /// Whether the main log is itself a subagent's; known at its first record.
+    is_subagents_own: Option<bool>,
+    named_subagents: VecDeque<Box<str>>,
+    read_subagents: FxHashSet<Box<str>>,
+}
+
+/// A call that has no result yet.
+enum Pending {
+    Command(usize),
+    Edit { step: Step, path: Arc<str>, hunks: Text },
+    Read { moment: Moment, path: Arc<str> },
+    Lookup { step: Step, tool: Arc<str>, request: Text },
+    Poll { task: Key },
+    Stop { task: Key },
+    Question,
+    Other { tool: Text },
+}
+
+enum Awaited {
+    BuiltInOutput,
+    ShellOutput(usize),
+}
+
+impl<'r> Fold<'r> {
+    pub(super) fn new(recorder: &'r mut Recorder) -> Self {
+        let (seen, pending, background, prompts, chains, named_subagents, read_subagents) =
+            Default::default();
+        let (awaited, subagent, is_subagents_own) = (None, None, None);
+        Self {
+            recorder,
+            seen,
+            pending,
+            background,
+            prompts,
+            awaited,
+            chains,
+            subagent,
+            is_subagents_own,
+            named_subagents,
+            read_subagents,
+        }
+    }
+
+    pub(super) fn enter_subagent_log(&mut self, id: &str) {
+        self.subagent = None;
+        self.read_subagents.insert(id.into());
+    }
+
+    /// A subagent that a result has named, and whose records have not been seen.
+    pub(super) fn next_unread_subagent(&mut self) -> Option<Box<str>> {
+        let unread = std::iter::from_fn(|| self.named_subagents.pop_front())
+            .find(|id| self.read_subagents.insert(id.clone()));
+        unread.filter(|_| self.chains.is_empty())
+    }
+
+    pub(super) fn take(&mut self, log: u32, line: u32, record: Record) {
+        if record.uuid.is_some_and(|uuid| !self.seen.insert(uuid)) {
+            return;
+        }
+        let place = Place { agent: self.agent_of(log, &record), log, line, time: record.time };
+        let source = &mut self.recorder.trace.source;
+        if source.cwd.is_none() && !record.cwd.is_empty() {
+            source.cwd = Some(record.cwd.clone());
+        }
+        if let (Some(version), MAIN_LOG) = (record.version, log) {
+            source.client_version = Some(version.into());
+        }
+        for part in record.parts {
+            let awaited = self.awaited.take();
+            match part {
+                Part::Words(words) => self.words(place, words, awaited, record.parent, &record.cwd),
+                Part::Statement(text) => {
+                    let moment = self.recorder.moment(place);
+                    self.recorder.statement(moment, text);
+                }
+                Part::Call(id, call) => self.call(place, id, call, &record.cwd),
+                Part::Reply(id, reply) => self.reply(place, id, reply),
+                Part::Attached { path, contents } => {
+                    let moment = self.recorder.moment(place);
+                    self.recorder.read(moment, path, contents);
+                }
+            }
+        }
+    }
+
+    fn agent_of(&mut self, log: u32, record: &Record) -> u32 {
+        if log != MAIN_LOG {
+            return *self.subagent.get_or_insert_with(|| self.recorder.add_subagent(record.time));
+        }
+        if *self.is_subagents_own.get_or_insert(record.sidechain) || !record.sidechain {
+            return MAIN_AGENT;
+        }
+        let known = record.parent.and_then(|parent| self.chains.get(&parent).copied());
+        let agent = known.unwrap_or_else(|| self.recorder.add_subagent(record.time));
+        self.chains.extend(record.uuid.map(|uuid| (uuid, agent)));
+        agent
+    }
+
+    fn words(
+        &mut self,
+        place: Place,
+        words: Words,
+        awaited: Option<Awaited>,
+        parent: Option<Key>,
+        cwd: &Arc<str>,
+    ) {
+        match (words, awaited) {
+            (Words::TaskEnded { call, task, outcome }, _) => {
+                if let Some(&index) =
+                    call.into_iter().chain(task).find_map(|key| self.background.get(&key))
+                {
+                    self.recorder.command(index).outcome = outcome;
+                }
+            }
+            _ if place.agent != MAIN_AGENT => {}
+            (Words::Prompt { text, mid_turn: true }, _) => {
+                self.prompt(place, PromptKind::MidTurn, text, None)
+            }
+            (Words::Prompt { text, .. }, _) => self.prompt(place, PromptKind::Typed, text, parent),
+            (Words::SlashCommand { text, may_be_built_in }, _) => {
+                self.prompt(place, PromptKind::Typed, text, parent);
+                self.awaited = may_be_built_in.then_some(Awaited::BuiltInOutput);
+            }
+            (Words::BuiltInOutput, Some(Awaited::BuiltInOutput)) => {
+                self.recorder.retract_last_prompt()
+            }
+            (Words::Shell(line), _) => {
+                let index = self.recorder.start_command(place, line, cwd.clone());
+                self.recorder.command(index).by_user = true;
+                self.awaited = Some(Awaited::ShellOutput(index));
+            }
+            (Words::ShellOutput(text), Some(Awaited::ShellOutput(index))) => {
+                self.recorder.append_output(index, text)
+            }
+            (Words::BuiltInOutput | Words::ShellOutput(_), _) => {}
+        }
+    }
+
+    fn prompt(&mut self, place: Place, kind: PromptKind, text: Text, parent: Option<Key>) {
+        let moment = self.recorder.moment(place);
+        if let Some(sibling) = parent.and_then(|parent| self.prompts.insert(parent, moment.order)) {
+            self.recorder.rewound.push(sibling..moment.order);
+        }
+        self.recorder.prompt(moment, kind, text);
+    }
+
+    fn call(&mut self, place: Place, id: Key, call: Call, cwd: &Arc<str>) {
+        let recorder = &mut *self.recorder;
+        let pending = match call {
+            Call::Shell(line) => Pending::Command(recorder.start_command(place, line, cwd.clone())),
+            Call::Edit { path, hunks } => {
+                Pending::Edit { step: recorder.step(place, Series::Edit), path, hunks }
+            }
+            Call::Read { path } => Pending::Read { moment: recorder.moment(place), path },
+            Call::Lookup { tool, request } => {
+                Pending::Lookup { step: recorder.step(place, Series::Lookup), tool, request }
+            }
+            Call::Poll { task } => Pending::Poll { task },
+            Call::Stop { task } => Pending::Stop { task },
+            Call::Question => Pending::Question,
+            Call::Other { tool } => Pending::Other { tool },
+        };
+        self.pending.insert(id, pending);
+    }
+
+    fn reply(&mut self, place: Place, id: Key, Reply { verdict, text, extra }: Reply) {
+        let Some(pending) = self.pending.remove(&id) else { return };
+        match (pending, verdict) {
+            (Pending::Command(index), Verdict::Ran(outcome)) => {
+                self.recorder.command(index).outcome = outcome;
+                self.recorder.append_output(index, text);
+                if let Extra::Backgrounded { task } = extra {
+                    self.background.extend([(task, index), (id, index)]);
+                }
+            }
+            (Pending::Command(index), Verdict::Error) => {
+                self.recorder.refuse_command(index, false, text)
+            }
+            (pending, Verdict::Refused { by_user }) => self.refusal(place, pending, by_user, text),
+            (Pending::Lookup { step, tool, request }, _) => {
+                let failed = !matches!(verdict, Verdict::Ran(Outcome::Exited(0)));
+                self.recorder.lookup(step, tool, request, text, failed);
+            }
+            (pending, Verdict::Ran(Outcome::Exited(0))) => {
+                self.success(place, pending, text, extra)
+            }
+            _ => {}
+        }
+    }
+
+    fn success(&mut self, place: Place, pending: Pending, text: Text, extra: Extra) {
+        match (pending, extra) {
+            (Pending::Edit { step, path, hunks }, Extra::Edited { created: true, .. }) => {
+                self.recorder.edit(step, path, Change::Created, hunks);
+            }
+            (Pending::Edit { step, path, .. }, Extra::Edited { hunks, .. })
+            | (Pending::Edit { step, path, hunks }, _) => {
+                self.recorder.edit(step, path, Change::Modified, hunks);
+            }
+            (Pending::Read { moment, path }, _) => self.recorder.read(moment, path, text),
+            (Pending::Poll { task }, Extra::Polled(outcome)) => {
+                self.update_task(task, outcome, text)
+            }
+            (Pending::Stop { task }, _) => {
+                self.update_task(task, Outcome::Stopped(None), Text::Empty)
+            }
+            (Pending::Question, _) => self.prompt(place, PromptKind::Answer, text, None),
+            (_, Extra::Subagent(id)) => self.named_subagents.push_back(id),
+            _ => {}
+        }
+    }
+
+    fn update_task(&mut self, task: Key, outcome: Outcome, output: Text) {
+        let Some(&index) = self.background.get(&task) else { return };
+        self.recorder.append_output(index, output);
+        let known = &mut self.recorder.command(index).outcome;
+        if *known == Outcome::Unknown {
+            *known = outcome;
+        }
+    }
+
+    fn refusal(&mut self, place: Place, pending: Pending, by_user: bool, reason: Text) {
+        let (step, call) = match pending {
+            Pending::Command(index) => return self.recorder.refuse_command(index, by_user, reason),
+            Pending::Edit { step, path, .. } => (Some(step), Text::Inline(path)),
+            Pending::Lookup { step, tool, .. } => (Some(step), Text::Inline(tool)),
+            Pending::Read { path, .. } => (None, Text::Inline(format!("Read {path}").into())),
+            Pending::Other { tool } => (None, tool),
+            Pending::Question => (None, Text::Inline("AskUserQuestion".into())),
+            Pending::Poll { .. } | Pending::Stop { .. } => return,
+        };
+        let step = step.unwrap_or_else(|| self.recorder.step(place, Series::Lookup));
+        self.recorder.refuse(step, call, by_user, reason);
+    }
+}

@@ -1,0 +1,194 @@
+//! One record of the log, reduced to what the fold needs.
+
+use std::sync::Arc;
+
+use super::tools::{self, Call, Reply};
+use super::words::{self, Words};
+use crate::extract::json::Json;
+use crate::extract::paths::resolve;
+use crate::extract::reading::{Dialect, Key, Meaning, Reading, key_of};
+use crate::extract::sieve::Shape::{self, All, Only};
+use crate::trace::Text;
+
+/// Record types that hold nothing of the work, or only copies of it.
+pub(super) const BOOKKEEPING: &[&str] = &[
+    "agent-color",
+    "agent-name",
+    "agent-setting",
+    "ai-title",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+    "atis-latch",
+    "attribution-snapshot",
+    "call-started",
+    "cost-state",
+    "custom-title",
+    "declined-call",
+    "file-history-delta",
+    "file-history-snapshot",
+    "last-prompt",
+    "mode",
+    "permission-mode",
+    "pr-link",
+    "progress",
+    "queue-operation",
+    "summary",
+    "system",
+    "tag",
+    "tools-used",
+];
+
+pub(crate) struct Claude;
+
+pub(crate) struct Record {
+    pub(super) uuid: Option<Key>,
+    /// The record before it in its chain; for a first record, its session.
+    pub(super) parent: Option<Key>,
+    pub(super) sidechain: bool,
+    pub(super) time: i64,
+    pub(super) cwd: Arc<str>,
+    /// Only where the user speaks, which is soon enough.
+    pub(super) version: Option<Box<str>>,
+    pub(super) parts: Vec<Part>,
+}
+
+pub(super) enum Part {
+    Words(Words),
+    Statement(Text),
+    Call(Key, Call),
+    Reply(Key, Reply),
+    /// A file that the user mentioned with `@`.
+    Attached {
+        path: Arc<str>,
+        contents: Text,
+    },
+}
+
+const BLOCK: Shape = Only(&[
+    ("type", All),
+    ("text", All),
+    ("id", All),
+    ("name", All),
+    ("input", tools::INPUT),
+    ("tool_use_id", All),
+    ("is_error", All),
+]);
+
+impl Dialect for Claude {
+    type Event = Record;
+
+    const SHAPE: Shape = Only(&[
+        ("parentUuid", All),
+        ("isSidechain", All),
+        ("type", All),
+        ("message", Only(&[("model", All), ("content", BLOCK)])),
+        ("uuid", All),
+        ("timestamp", All),
+        ("cwd", All),
+        ("toolUseResult", tools::DETAIL),
+        ("attachment", Only(&[("type", All), ("filename", All)])),
+        ("isMeta", All),
+        ("isCompactSummary", All),
+        ("isApiErrorMessage", All),
+    ]);
+
+    fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
+        let sidechain = record.flag("isSidechain");
+        let parts = match record.text("type") {
+            "user" => user_parts(record, reading),
+            "assistant" => Some(assistant_parts(record, reading)),
+            "attachment" => attachment_parts(record, reading),
+            kind if BOOKKEEPING.contains(&kind) => Some(Vec::new()),
+            kind => return Meaning::Unknown(kind.to_owned()),
+        };
+        let Some(parts) = parts else { return Meaning::NeedsWhole };
+        // In a subagent's chain even an empty record is a link.
+        if parts.is_empty() && !sidechain {
+            return Meaning::Nothing;
+        }
+        let user_speaks = parts.iter().any(|part| matches!(part, Part::Words(_)));
+        let is_first = user_speaks
+            && !sidechain
+            && record.members().any(|(key, value)| key == "parentUuid" && !value.exists());
+        let parent = if is_first { record.get("sessionId") } else { record.get("parentUuid") };
+        Meaning::Event(Record {
+            uuid: record.get("uuid").str().map(key_of),
+            parent: parent.str().map(key_of),
+            sidechain,
+            time: record.get("timestamp").time().unwrap_or_default(),
+            cwd: reading.folder(record.text("cwd")),
+            version: record.get("version").str().filter(|_| user_speaks).map(Box::from),
+            parts,
+        })
+    }
+}
+
+/// `None` where the whole record is needed: only plain tool results can do without.
+fn user_parts(record: Json, reading: &mut Reading) -> Option<Vec<Part>> {
+    let content = record.get("message").get("content");
+    let mut parts = Vec::new();
+    for block in content.items().filter(|block| block.text("type") == "tool_result") {
+        parts.push(Part::Reply(
+            key_of(block.text("tool_use_id")),
+            tools::reply(block, record, reading)?,
+        ));
+    }
+    let is_injected = record.flag("isMeta") || record.flag("isCompactSummary");
+    if parts.len() == content.items().count().max(1) || is_injected {
+        return Some(parts);
+    }
+    reading.whole.then(|| {
+        parts.extend(
+            words::read(content, record.get("origin"), false, reading).into_iter().map(Part::Words),
+        );
+        parts
+    })
+}
+
+fn assistant_parts(record: Json, reading: &mut Reading) -> Vec<Part> {
+    let message = record.get("message");
+    if message.text("model") == "<synthetic>" || record.flag("isApiErrorMessage") {
+        return Vec::new();
+    }
+    let content = message.get("content");
+    let part = |block: Json| match block.text("type") {
+        "tool_use" => Some(Part::Call(
+            key_of(block.text("id")),
+            tools::call(block, record.text("cwd"), reading),
+        )),
+        "text" => statement(block.text("text"), reading),
+        _ => None,
+    };
+    match content.str() {
+        Some(text) => statement(text, reading).into_iter().collect(),
+        None => content.items().filter_map(part).collect(),
+    }
+}
+
+fn statement(text: &str, reading: &mut Reading) -> Option<Part> {
+    // Models without thinking blocks may think in tags instead.
+    let aloud = words::after_elements(text, &["thinking"]).trim();
+    (!aloud.is_empty()).then(|| Part::Statement(reading.keep(|| aloud)))
+}
+
+fn attachment_parts(record: Json, reading: &mut Reading) -> Option<Vec<Part>> {
+    let attachment = record.get("attachment");
+    Some(match (attachment.text("type"), attachment.get("filename").str()) {
+        ("queued_command", _) if !reading.whole => return None,
+        ("queued_command", _) if !attachment.flag("isMeta") => {
+            let said =
+                words::read(attachment.get("prompt"), attachment.get("origin"), true, reading);
+            let is_typed = matches!(attachment.text("commandMode"), "" | "prompt");
+            let said =
+                said.into_iter().filter(|words| is_typed || !matches!(words, Words::Prompt { .. }));
+            said.map(Part::Words).collect()
+        }
+        ("file", Some(name)) => {
+            let contents = reading.keep(|| attachment.get("content").get("file").text("content"));
+            vec![Part::Attached { path: resolve(record.text("cwd"), name), contents }]
+        }
+        _ => Vec::new(),
+    })
+}

@@ -1,0 +1,230 @@
+//! The many wrappers around a tool's output.
+
+use super::patch;
+use crate::extract::json::{self, Json};
+use crate::extract::reading::{Key, Reading, key_of, leading_number};
+use crate::trace::{Outcome, Text};
+
+/// The result of a call, read without knowing the tool.
+pub(super) struct Output {
+    pub status: Status,
+    /// The text inside the wrapper.
+    pub text: Text,
+    pub news: News,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Status {
+    Ended(Outcome),
+    Running {
+        session: Key,
+    },
+    Refused {
+        by_user: bool,
+    },
+    /// No wrapper that tells.
+    Plain,
+}
+
+pub(super) enum News {
+    None,
+    PatchApplied,
+    /// The first line of an error that may have stopped a patch halfway.
+    PatchBroke(Box<str>),
+    Subagent(Box<str>),
+    Script(Box<ScriptOutput>),
+}
+
+pub(super) struct ScriptOutput {
+    pub state: ScriptState,
+    /// The results of commands that the script printed whole.
+    pub results: Vec<(Status, Text)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ScriptState {
+    Completed,
+    Failed,
+    Running { cell: Key },
+}
+
+pub(super) fn read(output: Json, reading: &mut Reading) -> Output {
+    // Some versions wrap the text as `{content, success}`.
+    let output = if output.is_object() { output.get("content") } else { output };
+    let first = output.texts().next().unwrap_or_default();
+    if let Some(state) = script_state(first) {
+        return script(state, output, reading);
+    }
+    let wrapped = first
+        .starts_with('{')
+        .then(|| json::parse_nested(first, |json| json_wrapped(json, reading)))
+        .flatten();
+    wrapped.unwrap_or_else(|| {
+        let (status, body) = unwrap(first);
+        let text = reading.keep(|| {
+            std::iter::once(&*body).chain(output.texts().skip(1)).collect::<Vec<_>>().join("\n")
+        });
+        Output { status, text, news: patch_news(&body) }
+    })
+}
+
+fn json_wrapped(json: Json, reading: &mut Reading) -> Option<Output> {
+    if let Some(thread) = json.get("agent_id").str() {
+        return Some(Output {
+            status: Status::Plain,
+            text: Text::Empty,
+            news: News::Subagent(thread.into()),
+        });
+    }
+    let code = json.get("metadata").get("exit_code").number()?;
+    let body = json.text("output");
+    Some(Output { status: ended(code, body), text: reading.keep(|| body), news: patch_news(body) })
+}
+
+pub(super) fn ended(code: i32, body: &str) -> Status {
+    let timed_out = code == 124 && body.starts_with("command timed out");
+    Status::Ended(if timed_out { Outcome::Stopped(Some(code)) } else { Outcome::Exited(code) })
+}
+
+fn patch_news(body: &str) -> News {
+    // An intercepted patch brings a second header.
+    let body = header_and_body(body).map_or(body, |(_, body)| body);
+    if body.starts_with(patch::APPLIED) {
+        News::PatchApplied
+    } else if body.starts_with("Failed to ") {
+        News::PatchBroke(body.lines().next().unwrap_or_default().into())
+    } else {
+        News::None
+    }
+}
+
+/// Splits at the first `Output:` line, since the body can imitate a header.
+fn header_and_body(text: &str) -> Option<(&str, &str)> {
+    const FIRST_LINES: &[&str] =
+        &["Chunk ID: ", "Exit code: ", "Wall time", "Command: ", "Script "];
+    FIRST_LINES.iter().any(|start| text.starts_with(start)).then_some(())?;
+    text.split_once("\nOutput:")
+        .map(|(header, body)| (header, body.strip_prefix('\n').unwrap_or(body)))
+}
+
+pub(super) fn unwrap(text: &str) -> (Status, std::borrow::Cow<'_, str>) {
+    if let Some((header, body)) = header_and_body(text) {
+        let status = |line: &str| match line.strip_prefix("Process running with session ID ") {
+            Some(session) => Some(Status::Running { session: key_of(session.trim()) }),
+            None => {
+                let code = line
+                    .strip_prefix("Exit code: ")
+                    .or_else(|| line.strip_prefix("Process exited with code "))?;
+                Some(ended(leading_number(code)?, body))
+            }
+        };
+        return (header.lines().rev().find_map(status).unwrap_or(Status::Plain), body.into());
+    }
+    if let Some((status, body)) = debug_dump(text) {
+        return (status, body.into());
+    }
+    const DENIALS: &[&str] = &[
+        "exec_command failed",
+        "execution error:",
+        "failed to parse function arguments",
+        "approval policy is",
+        "patch rejected",
+        "exec command rejected",
+        "unsupported call",
+    ];
+    let first_line = text.lines().next().unwrap_or_default();
+    if first_line.contains("rejected by user") {
+        (Status::Refused { by_user: true }, "".into())
+    } else if DENIALS.iter().any(|start| text.starts_with(start))
+        || first_line.contains("` rejected: ")
+    {
+        (Status::Refused { by_user: false }, text.into())
+    } else if text == "aborted"
+        || text.lines().take(2).any(|line| line.starts_with("aborted by user"))
+    {
+        (Status::Ended(Outcome::Stopped(None)), "".into())
+    } else if text.starts_with("failed in sandbox") {
+        (Status::Ended(Outcome::Failed), text.into())
+    } else {
+        (Status::Plain, text.into())
+    }
+}
+
+/// A failure that the sandbox may have caused is logged as Rust's debug print of the result.
+fn debug_dump(text: &str) -> Option<(Status, String)> {
+    const STARTS: &[&str] = &["failed in sandbox", "exec_command failed", "execution error:"];
+    STARTS.iter().any(|start| text.starts_with(start)).then_some(())?;
+    let (before, dump) = text.split_once("ExecToolCallOutput { exit_code: ")?;
+    // Inside a `message: "…"` it is escaped once more.
+    let dump = if before.contains("message: \"") { unescape_debug(dump) } else { dump.to_owned() };
+    let code = leading_number(&dump)?;
+    let body = dump
+        .split_once("aggregated_output: StreamOutput { text: \"")
+        .map(|(_, body)| unescape_debug(body));
+    let timed_out =
+        dump.rsplit_once("timed_out: ").is_some_and(|(_, flag)| flag.starts_with("true"));
+    Some((
+        Status::Ended(if timed_out { Outcome::Stopped(Some(code)) } else { Outcome::Exited(code) }),
+        body.unwrap_or_default(),
+    ))
+}
+
+/// The contents of a debug-printed string, up to its closing quote.
+fn unescape_debug(text: &str) -> String {
+    super::script::string_contents(text, '"').0
+}
+
+fn script_state(header: &str) -> Option<ScriptState> {
+    match header.strip_prefix("Script ")?.lines().next()? {
+        "completed" => Some(ScriptState::Completed),
+        "failed" | "terminated" => Some(ScriptState::Failed),
+        line => {
+            Some(ScriptState::Running { cell: key_of(line.strip_prefix("running with cell ID ")?) })
+        }
+    }
+}
+
+fn script(state: ScriptState, output: Json, reading: &mut Reading) -> Output {
+    let mut blocks = output.texts();
+    let after_header = blocks.next().and_then(header_and_body).map(|(_, body)| body);
+    let printed: Vec<_> =
+        after_header.into_iter().chain(blocks).filter(|text| !text.is_empty()).collect();
+    let mut results = Vec::new();
+    for text in &printed {
+        if let Some(error) = text
+            .strip_prefix("Script error:\n")
+            .filter(|error| error.starts_with("exec_command failed"))
+        {
+            let (status, body) = unwrap(error);
+            results.push((status, reading.keep(|| body)));
+        } else if text.starts_with(['{', '[']) {
+            json::parse_nested(text, |json| {
+                results.extend(
+                    std::iter::once(json)
+                        .chain(json.items())
+                        .filter_map(|json| printed_result(json, reading)),
+                );
+                Some(())
+            });
+        }
+    }
+    let news = News::Script(Box::new(ScriptOutput { state, results }));
+    Output { status: Status::Plain, text: reading.keep(|| printed.join("\n")), news }
+}
+
+fn printed_result(json: Json, reading: &mut Reading) -> Option<(Status, Text)> {
+    // `Promise.allSettled` puts each result under `value`.
+    let json = if json.get("value").is_object() { json.get("value") } else { json };
+    json.get("wall_time_seconds").exists().then_some(())?;
+    let body = json.text("output");
+    let status = match json.get("exit_code").number() {
+        Some(code) => ended(code, body),
+        None => Status::Running { session: session_key(json.get("session_id"))? },
+    };
+    Some((status, reading.keep(|| body)))
+}
+
+/// A session's id is a number in one place and a string in another.
+pub(super) fn session_key(id: Json) -> Option<Key> {
+    id.exists().then(|| key_of(id.spelt_out()))
+}

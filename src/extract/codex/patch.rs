@@ -1,0 +1,89 @@
+//! The `apply_patch` format, and what its output says became of a patch.
+
+use std::sync::Arc;
+
+use crate::extract::paths::resolve;
+use crate::trace::{Change, Edit, Step, Text};
+
+pub(super) const BEGIN: &str = "*** Begin Patch";
+pub(super) const END: &str = "*** End Patch";
+pub(super) const APPLIED: &str = "Success. Updated the following files:";
+
+#[derive(Clone)]
+pub(crate) struct PatchedFile {
+    pub path: Arc<str>,
+    pub moved_to: Option<Arc<str>>,
+    pub change: Change,
+    pub hunks: Text,
+}
+
+/// The files that a patch names, in its order. `keep` is handed each one's hunks.
+pub(crate) fn files(patch: &str, mut keep: impl FnMut(&str) -> Text) -> Vec<PatchedFile> {
+    let mut files: Vec<PatchedFile> = Vec::new();
+    for section in patch.split("\n*** ").skip(1) {
+        let (header, body) = section.split_once('\n').unwrap_or((section, ""));
+        let Some((verb, path)) = header.split_once(": ") else { continue };
+        let change = match (verb, files.last_mut()) {
+            ("Add File", _) => Change::Created,
+            ("Update File", _) => Change::Modified,
+            ("Delete File", _) => Change::Deleted,
+            ("Move to", Some(file)) => {
+                (file.moved_to, file.hunks) = (Some(path.trim().into()), keep(body));
+                continue;
+            }
+            _ => continue,
+        };
+        files.push(PatchedFile {
+            path: path.trim().into(),
+            moved_to: None,
+            change,
+            hunks: keep(body),
+        });
+    }
+    files
+}
+
+impl PatchedFile {
+    pub(crate) fn into_edits(self, step: Step, folder: &str) -> impl Iterator<Item = Edit> + use<> {
+        let path = resolve(folder, &self.path);
+        let (left, edit) = match self.moved_to {
+            Some(target) => (
+                Some(Edit { step, path, change: Change::Deleted, hunks: Text::Empty }),
+                Edit {
+                    step,
+                    path: resolve(folder, &target),
+                    change: Change::Created,
+                    hunks: self.hunks,
+                },
+            ),
+            None => (None, Edit { step, path, change: self.change, hunks: self.hunks }),
+        };
+        left.into_iter().chain([edit])
+    }
+
+    /// Whether `path`, absolute or not, is this file.
+    pub(super) fn is_at(&self, path: &str) -> bool {
+        let names = std::iter::once(&self.path)
+            .chain(&self.moved_to)
+            .map(|name| name.trim_start_matches("./"));
+        names.into_iter().any(|name| {
+            path.strip_suffix(name)
+                .is_some_and(|folder| folder.is_empty() || folder.ends_with(['/', ' ']))
+        })
+    }
+}
+
+/// Whether the output of a command line reports this patch as applied.
+pub(crate) fn was_applied(files: &[PatchedFile], output: &str) -> bool {
+    let mut listed = output.split(APPLIED).skip(1).flat_map(|list| {
+        list.lines().skip(1).map_while(|line| line.strip_prefix(['A', 'M', 'D'])?.strip_prefix(' '))
+    });
+    files.first().is_some_and(|file| listed.any(|path| file.is_at(path)))
+}
+
+/// The files before the one that an error names. A patch that fails while writing has changed them.
+pub(super) fn written_before<'a>(files: &'a [PatchedFile], error: &str) -> &'a [PatchedFile] {
+    let culprit = error.lines().next().unwrap_or_default().trim_end_matches(':');
+    let culprit = culprit.split_once(": ").map_or(culprit, |(before, _)| before);
+    &files[..files.iter().position(|file| file.is_at(culprit)).unwrap_or(0)]
+}

@@ -1,0 +1,300 @@
+//! One record of a rollout, reduced to what the fold needs.
+
+use std::sync::Arc;
+
+use super::output::{self, Output, Status};
+use super::tools::{self, Call, Execution, FileChange};
+use crate::extract::json::Json;
+use crate::extract::reading::{CommandLine, Dialect, Key, Meaning, Reading, element, key_of};
+use crate::extract::sieve::Shape::{self, All, Only};
+use crate::trace::Text;
+
+/// Record, payload and item types that hold reasoning, bookkeeping or copies.
+const IGNORED: &[&str] = &[
+    "token_count",
+    "reasoning",
+    "agent_reasoning",
+    "Reasoning",
+    "task_started",
+    "task_complete",
+    "turn_aborted",
+    "turn_started",
+    "turn_complete",
+    "agent_reasoning_raw_content",
+    "additional_tools",
+    "compacted",
+    "compaction",
+    "context_compacted",
+    "ContextCompaction",
+    "ghost_snapshot",
+    "inter_agent_communication_metadata",
+    "thread_settings_applied",
+    "thread_name_updated",
+    "token_usage_record",
+    "tool_search_call",
+    "tool_search_output",
+    "web_search_end",
+    "WebSearch",
+    "world_state",
+    "entered_review_mode",
+    "exited_review_mode",
+    "error",
+    "item_started",
+    "view_image_tool_call",
+    "ImageView",
+    "HookPrompt",
+    "undo_completed",
+];
+
+/// How the client's own text starts, in a message that has the role `user`.
+const INJECTED: &[&str] = &[
+    "<environment_context>",
+    "<user_instructions>",
+    "# AGENTS.md instructions",
+    "<subagent_notification>",
+    "<turn_aborted>",
+    "<skill>",
+    "<hook_prompt",
+    "<user_action>",
+    "<permissions instructions>",
+    "<image",
+    "</image>",
+    "Warning: apply_patch was requested via",
+    "Another language model started",
+];
+
+pub(crate) struct Codex;
+
+pub(crate) struct Record {
+    /// Of the record's bytes, to know it again.
+    pub(super) key: Key,
+    pub(super) ordinal: Option<u64>,
+    pub(super) time: i64,
+    pub(super) event: Event,
+}
+
+pub(super) enum Event {
+    Context {
+        cwd: Arc<str>,
+        version: Option<Box<str>>,
+    },
+    /// `announced` by an event; else it is the model's copy, which only old logs need.
+    Speech {
+        by_user: bool,
+        text: Text,
+        announced: bool,
+    },
+    UserShell {
+        line: CommandLine,
+        status: Status,
+        output: Text,
+    },
+    Call(Key, Call),
+    Output(Key, Output),
+    Execution(Box<Execution>),
+    FileChange(FileChange),
+    /// A call that is over as soon as it is logged.
+    Lookup {
+        id: Option<Key>,
+        tool: Arc<str>,
+        request: Text,
+        response: Text,
+        failed: bool,
+    },
+    Subagents(Vec<Box<str>>),
+    RolledBack {
+        turns: usize,
+    },
+}
+
+const CONTENT: Shape = Only(&[("text", All)]);
+
+const ITEM: Shape = Only(&[
+    ("type", All),
+    ("id", All),
+    ("process_id", All),
+    ("command", All),
+    ("cwd", All),
+    ("source", All),
+    ("status", All),
+    ("exit_code", All),
+    ("content", CONTENT),
+    ("text", All),
+    ("changes", All),
+    ("stderr", All),
+]);
+
+impl Dialect for Codex {
+    type Event = Record;
+
+    const SHAPE: Shape = Only(&[
+        ("timestamp", All),
+        ("type", All),
+        ("ordinal", All),
+        (
+            "payload",
+            Only(&[
+                ("type", All),
+                ("call_id", All),
+                ("name", All),
+                ("arguments", All),
+                ("output", All),
+                ("role", All),
+                ("content", CONTENT),
+                ("message", All),
+                ("input", All),
+                ("cwd", All),
+                ("item", ITEM),
+                ("namespace", All),
+            ]),
+        ),
+        ("metadata", Only(&[("compaction_output", All)])),
+    ]);
+
+    fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
+        let (outer, payload) = (record.text("type"), record.get("payload"));
+        let meaning = match outer {
+            "event_msg" if payload.text("type") == "item_completed" => {
+                event(payload.get("item"), reading)
+            }
+            "event_msg" => event(payload, reading),
+            "response_item" if record.get("metadata").flag("compaction_output") => Meaning::Nothing,
+            "response_item" => response_item(payload, reading),
+            "turn_context" => Meaning::Event(Event::Context {
+                cwd: reading.folder(payload.text("cwd")),
+                version: None,
+            }),
+            _ if IGNORED.contains(&outer) => Meaning::Nothing,
+            _ if !reading.whole => Meaning::NeedsWhole,
+            "session_meta" => {
+                let version = payload.get("cli_version").str().map(Box::from);
+                Meaning::Event(Event::Context { cwd: reading.folder(payload.text("cwd")), version })
+            }
+            // 0.29 has a header, state lines and items with no envelope.
+            "" if record.get("record_type").exists() || record.get("id").exists() => {
+                Meaning::Nothing
+            }
+            _ => response_item(record, reading),
+        };
+        meaning.map(|event| Record {
+            key: key_of(reading.raw),
+            ordinal: record.get("ordinal").number(),
+            time: record.get("timestamp").time().unwrap_or_default(),
+            event,
+        })
+    }
+}
+
+/// What the model saw or wrote.
+fn response_item(item: Json, reading: &mut Reading) -> Meaning<Event> {
+    let call_id = || key_of(item.text("call_id"));
+    Meaning::Event(match item.text("type") {
+        "function_call" | "custom_tool_call" => Event::Call(call_id(), tools::call(item, reading)),
+        "function_call_output" | "custom_tool_call_output" => {
+            Event::Output(call_id(), output::read(item.get("output"), reading))
+        }
+        "message" => return message(item, reading).map_or(Meaning::Nothing, Meaning::Event),
+        // Between agents, not to the user.
+        "agent_message" => return Meaning::Nothing,
+        kind if IGNORED.contains(&kind) => return Meaning::Nothing,
+        _ if !reading.whole => return Meaning::NeedsWhole,
+        "local_shell_call" => Event::Call(call_id(), tools::call(item, reading)),
+        "web_search_call" => {
+            let action = item.get("action");
+            let request = reading.keep(|| {
+                action
+                    .first_text(&["query", "url"])
+                    .map_or_else(|| action.spelt_out(), str::to_owned)
+            });
+            let failed = item.text("status") == "failed";
+            Event::Lookup {
+                id: None,
+                tool: "web_search".into(),
+                request,
+                response: Text::Empty,
+                failed,
+            }
+        }
+        kind => return Meaning::Unknown(kind.to_owned()),
+    })
+}
+
+/// What the interface showed: a legacy event, or the item of a paginated log.
+fn event(item: Json, reading: &mut Reading) -> Meaning<Event> {
+    let kind = item.text("type");
+    let mut speech = |by_user, text: &str| {
+        speech(by_user, text, true, reading).map_or(Meaning::Nothing, Meaning::Event)
+    };
+    Meaning::Event(match kind {
+        "user_message" => return speech(true, item.text("message")),
+        "agent_message" => return speech(false, item.text("message")),
+        "UserMessage" => return speech(true, &item.get("content").joined_text()),
+        "AgentMessage" => return speech(false, &item.get("content").joined_text()),
+        "Plan" => return speech(false, item.text("text")),
+        "CommandExecution" => Event::Execution(Box::new(tools::execution(item, reading))),
+        "FileChange" => Event::FileChange(tools::file_change(item, reading)),
+        _ if IGNORED.contains(&kind) => return Meaning::Nothing,
+        _ if !reading.whole => return Meaning::NeedsWhole,
+        "exec_command_end" => Event::Execution(Box::new(tools::execution(item, reading))),
+        "patch_apply_end" => Event::FileChange(tools::file_change(item, reading)),
+        "McpToolCall" | "mcp_tool_call_end" => mcp_call(item, reading),
+        "thread_rolled_back" => {
+            Event::RolledBack { turns: item.get("num_turns").number().unwrap_or(1) }
+        }
+        "SubAgentActivity" => {
+            Event::Subagents(item.get("agent_thread_id").texts().map(Box::from).collect())
+        }
+        "CollabAgentToolCall" if item.text("tool").starts_with("spawn") => {
+            Event::Subagents(item.get("receiver_thread_ids").texts().map(Box::from).collect())
+        }
+        _ if kind == "CollabAgentToolCall" || kind.starts_with("collab_") => {
+            return Meaning::Nothing;
+        }
+        _ => return Meaning::Unknown(kind.to_owned()),
+    })
+}
+
+fn mcp_call(item: Json, reading: &mut Reading) -> Event {
+    let call = if item.get("invocation").exists() { item.get("invocation") } else { item };
+    let result = item.get("result");
+    let answer = if result.get("Ok").exists() { result.get("Ok") } else { result };
+    Event::Lookup {
+        id: item.first_text(&["id", "call_id"]).map(key_of),
+        tool: format!("mcp__{}__{}", call.text("server"), call.text("tool")).into(),
+        request: reading.keep(|| call.get("arguments").spelt_out()),
+        response: reading.keep(|| answer.get("content").joined_text()),
+        failed: item.text("status") == "failed"
+            || result.get("Err").exists()
+            || answer.flag("isError"),
+    }
+}
+
+fn message(item: Json, reading: &mut Reading) -> Option<Event> {
+    let content = item.get("content");
+    match item.text("role") {
+        "assistant" => return speech(false, &content.joined_text(), false, reading),
+        "user" => {}
+        _ => return None,
+    }
+    if let Some(text) = content.texts().find(|text| text.starts_with("<user_shell_command>")) {
+        let line = reading.command_line(element(text, "command")?.trim());
+        let (status, output) =
+            output::unwrap(element(text, "result").unwrap_or_default().trim_start());
+        return Some(Event::UserShell { line, status, output: reading.keep(|| output) });
+    }
+    let is_typed = |text: &&str| !INJECTED.iter().any(|start| text.trim_start().starts_with(start));
+    let typed: Vec<_> = content.texts().filter(is_typed).collect();
+    speech(true, &typed.join("\n"), false, reading).or_else(|| {
+        let cwd = content.texts().find_map(super::folder_in_context)?;
+        Some(Event::Context { cwd: reading.folder(cwd), version: None })
+    })
+}
+
+fn speech(by_user: bool, text: &str, announced: bool, reading: &mut Reading) -> Option<Event> {
+    // Editors put their context before the request.
+    let request = text
+        .split_once("## My request for Codex:")
+        .filter(|_| by_user && text.trim_start().starts_with('#'));
+    let text = request.map_or(text, |(_, request)| request).trim();
+    (!text.is_empty()).then(|| Event::Speech { by_user, text: reading.keep(|| text), announced })
+}

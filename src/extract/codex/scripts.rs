@@ -1,0 +1,270 @@
+//! Code mode: which of the commands in a script ran, and how they ended.
+//!
+//! Events are believed first. But 0.144 has none, and later versions drop the event of a quick
+//! failure that looks like a sandbox denial; then the script's text and what it printed must tell.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::fold::Fold;
+use super::output::{ScriptOutput, ScriptState, Status};
+use super::patch::PatchedFile;
+use super::tools::{Call, Script};
+use crate::extract::reading::{CommandLine, Key};
+use crate::extract::recorder::Place;
+use crate::trace::{Outcome, Series, Text};
+
+/// What is known across the scripts of a thread.
+#[derive(Default)]
+pub(super) struct Scripts {
+    /// Commands written out in a script that no event has told of, by their line.
+    unreported: FxHashMap<Key, VecDeque<usize>>,
+    /// Scripts that go on after their first output, by cell.
+    waiting: FxHashMap<Key, Box<RunningScript>>,
+    /// Of the latest script: its patches' files, its outside calls, and the events since.
+    patched: Vec<PatchedFile>,
+    lookups: Vec<Arc<str>>,
+    reported: Vec<Status>,
+}
+
+pub(super) struct RunningScript {
+    place: Place,
+    /// The calls that can print a command's result, in the script's order.
+    slots: Vec<Slot>,
+    results: Vec<(Status, Text)>,
+}
+
+struct Slot {
+    /// `None` where the command is built at run time, or a poll's session is unknown.
+    command: Option<usize>,
+    /// The key of the line, where this call starts the command.
+    starts: Option<Key>,
+    is_built: bool,
+    /// It has run if the script came that far.
+    certain: bool,
+    is_first_call: bool,
+}
+
+impl Scripts {
+    /// The command that an event for this line tells of: `known`, else the oldest that waits.
+    pub(super) fn claim(&mut self, line: Key, known: Option<usize>) -> Option<usize> {
+        let waiting = self.unreported.get_mut(&line)?;
+        let position =
+            known.map_or(Some(0), |known| waiting.iter().rposition(|&index| index == known))?;
+        let index = waiting.remove(position);
+        if waiting.is_empty() {
+            self.unreported.remove(&line);
+        }
+        index
+    }
+
+    pub(super) fn note_reported(&mut self, status: Status) {
+        self.reported.push(status);
+    }
+
+    /// Whether an event repeats an outside call that the script's text has already told of.
+    pub(super) fn reports_lookup(&mut self, tool: &str) -> bool {
+        let position =
+            self.lookups.iter().position(|name| name.replace('-', "_") == tool.replace('-', "_"));
+        position.map(|position| self.lookups.swap_remove(position)).is_some()
+    }
+
+    /// The files of an event, in the order of the script's patches.
+    pub(super) fn patched_among(&self, files: &[PatchedFile]) -> Vec<PatchedFile> {
+        self.patched
+            .iter()
+            .filter(|named| files.iter().any(|file| named.is_at(&file.path)))
+            .cloned()
+            .collect()
+    }
+
+    pub(super) fn resume(&mut self, cell: Option<Key>) -> Option<Box<RunningScript>> {
+        self.waiting.remove(&cell?)
+    }
+
+    pub(super) fn take_waiting(&mut self) -> impl Iterator<Item = Box<RunningScript>> {
+        self.waiting.drain().map(|(_, script)| script)
+    }
+}
+
+impl Fold<'_> {
+    pub(super) fn start_script(&mut self, place: Place, script: Script) -> Box<RunningScript> {
+        self.scripts.patched = script.patched;
+        self.scripts.lookups.clear();
+        self.scripts.reported.clear();
+        let mut slots = Vec::new();
+        for (position, call) in script.calls.into_iter().enumerate() {
+            let certain = !call.conditional;
+            let slot = Slot {
+                command: None,
+                starts: None,
+                is_built: false,
+                certain,
+                is_first_call: position == 0,
+            };
+            match call.call {
+                None => slots.push(Slot { is_built: true, ..slot }),
+                Some(Call::Shell(shell)) => {
+                    let key = shell.line.key;
+                    let index = self.start_command(place, shell);
+                    self.scripts.unreported.entry(key).or_default().push_back(index);
+                    slots.push(Slot { command: Some(index), starts: Some(key), ..slot });
+                }
+                Some(Call::Poll { session }) => {
+                    slots.push(Slot { command: self.command_of(session), ..slot })
+                }
+                Some(Call::Read { path }) if certain => {
+                    let (moment, path) = (self.recorder.moment(place), self.folder(&path));
+                    self.recorder.read(moment, path, Text::Empty);
+                }
+                Some(Call::Lookup { tool, request }) if certain => {
+                    self.scripts.lookups.push(tool.clone());
+                    let step = self.recorder.step(place, Series::Lookup);
+                    self.recorder.lookup(step, tool, request, Text::Empty, false);
+                }
+                Some(_) => {}
+            }
+        }
+        Box::new(RunningScript { place, slots, results: Vec::new() })
+    }
+
+    pub(super) fn continue_script(
+        &mut self,
+        mut script: Box<RunningScript>,
+        output: ScriptOutput,
+        printed: Text,
+    ) {
+        script.results.extend(output.results);
+        match output.state {
+            ScriptState::Running { cell } => drop(self.scripts.waiting.insert(cell, script)),
+            state => self.finish_script(*script, state == ScriptState::Completed, printed),
+        }
+    }
+
+    /// The log does not tell how the script ended. Its first command has at least started.
+    pub(super) fn abandon_script(&mut self, script: &RunningScript) {
+        for slot in &script.slots {
+            if !(slot.certain && slot.is_first_call) {
+                self.withdraw(slot);
+            }
+        }
+    }
+
+    fn finish_script(
+        &mut self,
+        RunningScript { place, slots, mut results }: RunningScript,
+        completed: bool,
+        printed: Text,
+    ) {
+        let reported = std::mem::take(&mut self.scripts.reported);
+        let is_open = |fold: &Self, slot: &Slot| {
+            slot.command.is_none_or(|index| !fold.reported.contains(&index))
+        };
+        let prints_only_results = !results.is_empty();
+        // What an event has told of needs no printed result.
+        for status in &reported {
+            if let Some(position) =
+                results.iter().position(|(printed, _)| same_end(*printed, *status))
+            {
+                results.remove(position);
+            }
+        }
+        let built_were_reported =
+            reported.len() > slots.iter().filter(|slot| !is_open(self, slot)).count();
+        let mut open: Vec<_> = slots
+            .iter()
+            .filter(|slot| is_open(self, slot) && !(slot.is_built && built_were_reported))
+            .collect();
+        let mut unseen = false;
+        if open.len() > results.len()
+            && open.iter().filter(|slot| slot.certain).count() == results.len()
+        {
+            for slot in open.extract_if(.., |slot| !slot.certain) {
+                unseen |= self.withdraw(slot) || slot.is_built;
+            }
+        }
+        // Results pair with calls if each call has one, or if the script broke off in a straight line.
+        let broke_off = !completed
+            && open.len() > results.len()
+            && matches!(results.last(), Some((Status::Refused { .. }, _)));
+        if open.len() == results.len() || (broke_off && open.iter().all(|slot| slot.certain)) {
+            let mut results = results.into_iter();
+            for slot in open {
+                match results.next() {
+                    Some(result) => self.settle(place, Some(slot), result),
+                    None => drop(self.withdraw(slot)),
+                }
+            }
+        } else {
+            let ran = |slot: &Slot| slot.certain && (completed || slot.is_first_call);
+            let is_alone = open.iter().filter(|slot| ran(slot)).count() == 1
+                && reported.is_empty()
+                && !prints_only_results;
+            for slot in open {
+                match slot.command {
+                    Some(index) if ran(slot) && is_alone => {
+                        self.update_command(index, Status::Plain, printed.clone())
+                    }
+                    Some(_) if ran(slot) => {}
+                    _ => unseen |= self.withdraw(slot) || slot.is_built,
+                }
+            }
+            // A failure must not vanish for want of a command to pin it on.
+            for result in results
+                .into_iter()
+                .filter(|(status, _)| matches!(status, Status::Ended(outcome) if outcome.failed()))
+            {
+                self.settle(place, None, result);
+            }
+        }
+        if unseen && self.reported.is_empty() {
+            self.recorder.gap(format!(
+                "the script on line {} may have run commands that the log does not show",
+                place.line
+            ));
+        }
+    }
+
+    fn settle(&mut self, place: Place, slot: Option<&Slot>, (status, output): (Status, Text)) {
+        let index = match slot {
+            Some(&Slot { command: Some(index), .. }) => index,
+            Some(Slot { is_built: false, .. }) => return,
+            // Its event will name it.
+            _ if matches!(status, Status::Running { .. }) => return,
+            _ => {
+                let text = Text::Inline("# a command that a script built at run time".into());
+                let line = CommandLine {
+                    text,
+                    key: 0,
+                    effects: Arc::new(crate::shell::analyse("\"$command\"")),
+                };
+                self.recorder.start_command(place, line, self.cwd.clone())
+            }
+        };
+        if let (Some(&Slot { starts: Some(line), .. }), Status::Ended(_) | Status::Refused { .. }) =
+            (slot, status)
+        {
+            self.scripts.claim(line, Some(index));
+        }
+        self.update_command(index, status, output);
+    }
+
+    /// Takes back a command for which nothing speaks but the script's text.
+    fn withdraw(&mut self, slot: &Slot) -> bool {
+        let index = slot.starts.and_then(|line| self.scripts.claim(line, slot.command));
+        self.recorder.never_ran.extend(index);
+        index.is_some()
+    }
+}
+
+fn same_end(printed: Status, reported: Status) -> bool {
+    match (printed, reported) {
+        (Status::Ended(printed), Status::Ended(reported)) => {
+            Outcome::exit(printed) == Outcome::exit(reported)
+        }
+        (Status::Refused { .. }, Status::Refused { .. }) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,269 @@
+//! Parses one record, repairing its strings if need be, and reads it without trusting its types.
+
+use std::cell::RefCell;
+use std::fmt::Write;
+
+use simd_json::tape::{Node, Tape};
+use simd_json::{Buffers, StaticNode};
+
+use super::sieve::{self, Fault, Shape};
+
+/// A value in a parsed record. A member that is missing or of another type reads as nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Json<'a>(&'a [Node<'a>]);
+
+impl<'a> Json<'a> {
+    const MISSING: Self = Self(&[]);
+
+    #[inline]
+    pub(super) fn get(self, key: &str) -> Self {
+        self.members().find(|(name, _)| *name == key).map_or(Self::MISSING, |(_, value)| value)
+    }
+
+    /// The string under `key`, or `""`.
+    #[inline]
+    pub(super) fn text(self, key: &str) -> &'a str {
+        self.get(key).str().unwrap_or_default()
+    }
+
+    /// The first string under one of `keys` that is not empty.
+    pub(super) fn first_text(self, keys: &[&str]) -> Option<&'a str> {
+        keys.iter().map(|key| self.text(key)).find(|text| !text.is_empty())
+    }
+
+    #[inline]
+    pub(super) fn flag(self, key: &str) -> bool {
+        matches!(self.get(key).0, [Node::Static(StaticNode::Bool(true))])
+    }
+
+    #[inline]
+    pub(super) fn str(self) -> Option<&'a str> {
+        if let [Node::String(text)] = self.0 { Some(text) } else { None }
+    }
+
+    /// A whole number, also one written as a string.
+    pub(super) fn number<N: TryFrom<i64>>(self) -> Option<N> {
+        let number = match *self.0 {
+            [Node::Static(StaticNode::I64(number))] => number,
+            [Node::Static(StaticNode::U64(number))] => number.try_into().ok()?,
+            [Node::String(text)] => text.parse().ok()?,
+            _ => return None,
+        };
+        number.try_into().ok()
+    }
+
+    /// Milliseconds since the Unix epoch, of an RFC 3339 string.
+    pub(super) fn time(self) -> Option<i64> {
+        Some(chrono::DateTime::parse_from_rfc3339(self.str()?).ok()?.timestamp_millis())
+    }
+
+    /// Neither missing nor null.
+    pub(super) fn exists(self) -> bool {
+        !matches!(self.0, [] | [Node::Static(StaticNode::Null)])
+    }
+
+    pub(super) fn is_object(self) -> bool {
+        matches!(self.0, [Node::Object { .. }, ..])
+    }
+
+    #[inline]
+    pub(super) fn members(self) -> impl Iterator<Item = (&'a str, Self)> {
+        let mut rest = if self.is_object() { &self.0[1..] } else { &[] };
+        std::iter::from_fn(move || {
+            Some((Self::split_off(&mut rest)?.str()?, Self::split_off(&mut rest)?))
+        })
+    }
+
+    pub(super) fn items(self) -> impl Iterator<Item = Self> {
+        let mut rest = if let [Node::Array { .. }, items @ ..] = self.0 { items } else { &[] };
+        std::iter::from_fn(move || Self::split_off(&mut rest))
+    }
+
+    /// A string as it is, or the `text` of each block in a list.
+    pub(super) fn texts(self) -> impl Iterator<Item = &'a str> {
+        let blocks = self.items().filter_map(|block| block.str().or(block.get("text").str()));
+        self.str().into_iter().chain(blocks)
+    }
+
+    /// [`Self::texts`], one after the other on lines of their own.
+    pub(super) fn joined_text(self) -> String {
+        self.texts().collect::<Vec<_>>().join("\n")
+    }
+
+    /// The value as compact JSON, or as it is if it is a string.
+    pub(super) fn spelt_out(self) -> String {
+        self.str().map_or_else(|| self.to_value().to_string(), str::to_owned)
+    }
+
+    fn to_value(self) -> serde_json::Value {
+        match self.0.first() {
+            Some(Node::Object { .. }) => {
+                self.members().map(|(key, value)| (key, value.to_value())).collect()
+            }
+            Some(Node::Array { .. }) => self.items().map(Self::to_value).collect(),
+            Some(Node::String(text)) => (*text).into(),
+            Some(Node::Static(StaticNode::Bool(flag))) => (*flag).into(),
+            Some(Node::Static(StaticNode::I64(number))) => (*number).into(),
+            Some(Node::Static(StaticNode::U64(number))) => (*number).into(),
+            Some(Node::Static(StaticNode::F64(number))) => (*number).into(),
+            _ => serde_json::Value::Null,
+        }
+    }
+
+    #[inline]
+    fn split_off(nodes: &mut &'a [Node<'a>]) -> Option<Self> {
+        let length = match nodes.first()? {
+            Node::Object { count, .. } | Node::Array { count, .. } => count + 1,
+            _ => 1,
+        };
+        nodes.split_off(..length).map(Self)
+    }
+}
+
+/// Parses the first value in `input` and hands `read` its wanted parts and the offset of its end.
+pub(super) fn parse<T>(
+    input: &[u8],
+    shape: &Shape,
+    read: impl FnOnce(Json, usize) -> T,
+) -> Result<T, Fault> {
+    /// Buffers that one huge record has blown up are not worth keeping.
+    const MAX_KEPT: usize = 1 << 20;
+    thread_local! {
+        // A stack, since a record may hold JSON inside a string.
+        #[allow(clippy::vec_box)]
+        static IDLE: RefCell<Vec<Box<Scratch>>> = const { RefCell::new(Vec::new()) };
+    }
+    let mut scratch = IDLE.with_borrow_mut(Vec::pop).unwrap_or_default();
+    let result = scratch.parse(input, shape, read);
+    if scratch.copy.capacity() <= MAX_KEPT {
+        IDLE.with_borrow_mut(|idle| idle.push(scratch));
+    }
+    result
+}
+
+/// Reads JSON that lies inside a string of a record.
+pub(super) fn parse_nested<T>(text: &str, read: impl FnOnce(Json) -> Option<T>) -> Option<T> {
+    parse(text.as_bytes(), &Shape::All, |json, _| read(json)).ok()?
+}
+
+#[derive(Default)]
+struct Scratch {
+    copy: Vec<u8>,
+    buffers: Buffers,
+    tape: Option<Tape<'static>>,
+}
+
+impl Scratch {
+    fn parse<T>(
+        &mut self,
+        input: &[u8],
+        shape: &Shape,
+        read: impl FnOnce(Json, usize) -> T,
+    ) -> Result<T, Fault> {
+        self.copy.clear();
+        let end = sieve::sift(input, shape, &mut self.copy)?;
+        let mut tape = self.tape.take().unwrap_or_else(Tape::null).reset();
+        let mut repaired;
+        let suspect = has_surrogate(&self.copy);
+        if suspect || simd_json::fill_tape(&mut self.copy, &mut self.buffers, &mut tape).is_err() {
+            // The parser works in place, so the copy may be spoilt.
+            repaired = Vec::new();
+            sieve::sift(input, shape, &mut repaired)?;
+            repaired = repair(&repaired).ok_or(sieve::NOT_JSON)?;
+            simd_json::fill_tape(&mut repaired, &mut self.buffers, &mut tape)
+                .map_err(|_| sieve::NOT_JSON)?;
+        }
+        let result = read(Json(&tape.0), end);
+        self.tape = Some(tape.reset());
+        Ok(result)
+    }
+}
+
+/// simd-json reads some lone surrogates as NUL instead of refusing them.
+fn has_surrogate(json: &[u8]) -> bool {
+    memchr::memchr_iter(b'\\', json).any(|at| {
+        matches!(json[at..], [_, b'u', b'd' | b'D', b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F', ..])
+    })
+}
+
+/// Mends what a crash or a cut leaves inside strings: bad UTF-8, half an emoji, a broken escape.
+fn repair(json: &[u8]) -> Option<Vec<u8>> {
+    let json = String::from_utf8_lossy(json);
+    let mut mended = String::with_capacity(json.len());
+    let (mut rest, mut in_string) = (&*json, false);
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
+        mended.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let mut taken = 1;
+        match rest.as_bytes()[0] {
+            b'\\' => match escape_length(rest) {
+                Some(length) => {
+                    taken = length;
+                    mended.push_str(&rest[..length]);
+                }
+                None if code_unit(rest).is_some() => {
+                    taken = 6;
+                    mended.push(char::REPLACEMENT_CHARACTER);
+                }
+                None => mended.push_str(r"\\"),
+            },
+            b'"' => {
+                in_string = !in_string;
+                mended.push('"');
+            }
+            control if in_string => write!(mended, "\\u{control:04x}").ok()?,
+            _ => {}
+        }
+        rest = &rest[taken..];
+    }
+    mended.push_str(rest);
+    // serde_json also brings numbers that are too long for simd-json into range.
+    serde_json::to_vec(&serde_json::from_str::<serde_json::Value>(&mended).ok()?).ok()
+}
+
+/// The length of the valid escape that `text` starts with.
+fn escape_length(text: &str) -> Option<usize> {
+    if br#""\/bfnrt"#.contains(text.as_bytes().get(1)?) {
+        return Some(2);
+    }
+    match code_unit(text)? {
+        0xd800..0xdc00 => matches!(code_unit(text.get(6..)?)?, 0xdc00..0xe000).then_some(12),
+        0xdc00..0xe000 => None,
+        _ => Some(6),
+    }
+}
+
+fn code_unit(text: &str) -> Option<u16> {
+    let digits = text.strip_prefix(r"\u")?.get(..4)?;
+    u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text_of(json: &[u8]) -> String {
+        parse(json, &Shape::All, |json, _| json.text("t").to_owned()).unwrap()
+    }
+
+    #[test]
+    fn repairs_strings_and_keeps_what_is_sound() {
+        assert_eq!(text_of(br#"{"t":"a\ud83d b \ud83d\ude00"}"#), "a\u{fffd} b 😀");
+        assert_eq!(text_of(br#"{"t":"a\ude00\ud83d"}"#), "a\u{fffd}\u{fffd}");
+        assert_eq!(text_of(b"{\"t\":\"a\xff\tb\"}"), "a\u{fffd}\tb");
+        assert_eq!(text_of(br#"{"t":"C:\dev \u12 \\ud83d"}"#), r"C:\dev \u12 \ud83d");
+        assert_eq!(text_of(br#"{"n":999999999999999999999999999999,"t":"ok"}"#), "ok");
+    }
+
+    #[test]
+    fn a_member_of_the_wrong_type_reads_as_nothing() {
+        let read = |json: Json| {
+            let inner = json.get("a");
+            Some((inner.text("b").to_owned(), inner.flag("b"), json.get("n").number::<i32>()))
+        };
+        assert_eq!(
+            parse_nested(r#"{"a":[1],"n":"7"}"#, read),
+            Some((String::new(), false, Some(7)))
+        );
+    }
+}

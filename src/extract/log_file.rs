@@ -1,0 +1,127 @@
+//! One log as a plain file that can be read at any offset. Pipes and `.zst` are spooled first.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// The most that a pipe may bring, or a `.zst` unpack to.
+const MAX_SPOOLED: u64 = 8 << 30;
+/// Logs shrink about tenfold; a file that unpacks to this multiple of its size is no log.
+const MAX_RATIO: u64 = 1000;
+/// Up to this size the ratio is not held against a file.
+const ALWAYS_UNPACKED: u64 = 256 << 20;
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+
+pub(super) struct LogFile {
+    pub path: PathBuf,
+    /// The length at opening. What a client appends later belongs to the next run.
+    pub length: u64,
+    /// `None` once closed; the path is then opened again for each read.
+    file: Option<File>,
+    spooled: bool,
+}
+
+impl LogFile {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        Self::try_open(path).map_err(|cause| {
+            let error = Error::io("read the log", path, cause);
+            error.with_hint("name a session's .jsonl file; `casefile list` shows the recent ones")
+        })
+    }
+
+    fn try_open(path: &Path) -> io::Result<Self> {
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
+        let mut magic = [0; 4];
+        let spooled = !metadata.is_file()
+            || (file.read_exact_at(&mut magic, 0).is_ok() && magic == ZSTD_MAGIC);
+        if spooled {
+            let by_ratio = metadata.len().saturating_mul(MAX_RATIO).max(ALWAYS_UNPACKED);
+            let limit = if metadata.is_file() { by_ratio.min(MAX_SPOOLED) } else { MAX_SPOOLED };
+            file = spool(unpacked(file)?, limit)?;
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            length: file.metadata()?.len(),
+            file: Some(file),
+            spooled,
+        })
+    }
+
+    /// Frees the descriptor: a session may have more subagents than a process may open files.
+    pub(super) fn close(&mut self) {
+        if !self.spooled {
+            self.file = None;
+        }
+    }
+
+    pub(super) fn with_file<T>(&self, work: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
+        match &self.file {
+            Some(file) => work(file),
+            None => work(&File::open(&self.path)?),
+        }
+    }
+
+    pub(super) fn read_at(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        self.with_file(|file| file.read_exact_at(&mut bytes, offset))?;
+        Ok(bytes)
+    }
+
+    /// Hands `work` the log as a stream, from its start.
+    pub(super) fn stream<T>(
+        &self,
+        work: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<T> {
+        let read = |mut file: &File| {
+            file.rewind()?;
+            work(&mut BufReader::new(file))
+        };
+        self.with_file(read).map_err(|cause| self.error(cause))
+    }
+
+    /// The offset after the first newline in `from..until`.
+    pub(super) fn next_line_start(&self, from: u64, until: u64) -> io::Result<Option<u64>> {
+        let (mut offset, mut block) = (from, 4096);
+        while offset < until {
+            let bytes = self.read_at(offset, block.min(until - offset) as usize)?;
+            if let Some(newline) = memchr::memchr(b'\n', &bytes) {
+                return Ok(Some(offset + newline as u64 + 1));
+            }
+            offset += bytes.len() as u64;
+            block = (block * 2).min(1 << 16);
+        }
+        Ok(None)
+    }
+
+    pub(super) fn error(&self, cause: io::Error) -> Error {
+        if cause.kind() == io::ErrorKind::UnexpectedEof {
+            let message = format!("{} shrank while it was being read", self.path.display());
+            return Error::new(message).with_hint("run casefile again");
+        }
+        Error::io("read the log", &self.path, cause)
+    }
+}
+
+/// The file's bytes, unpacked if they are zstd.
+pub(super) fn unpacked(file: File) -> io::Result<Box<dyn BufRead>> {
+    let mut reader = BufReader::new(file);
+    Ok(if reader.fill_buf()?.starts_with(&ZSTD_MAGIC) {
+        Box::new(BufReader::new(zstd::Decoder::with_buffer(reader)?))
+    } else {
+        Box::new(reader)
+    })
+}
+
+/// Copies a stream to a file that has no name, so that nothing stays behind after a kill.
+fn spool(stream: impl Read, limit: u64) -> io::Result<File> {
+    let mut file = io::BufWriter::with_capacity(1 << 18, tempfile::tempfile()?);
+    if io::copy(&mut stream.take(limit + 1), &mut file)? > limit {
+        let message = format!("it unpacks to more than the limit of {} MB", limit >> 20);
+        return Err(io::Error::other(message));
+    }
+    Ok(file.into_inner()?)
+}

@@ -1,0 +1,193 @@
+//! Collects what the clients' folds find, and gives each item its id.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::reading::CommandLine;
+use crate::trace::{
+    Change, Client, Command, Edit, Id, Lookup, Outcome, Prompt, PromptKind, Read, Refusal, Series,
+    Statement, Step, Text, Trace,
+};
+
+/// The number of the agent that the user talks to.
+pub(super) const MAIN_AGENT: u32 = 0;
+
+/// Where a record stands, and whose it is.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub agent: u32,
+    pub log: u32,
+    pub line: u32,
+    pub time: i64,
+}
+
+/// A place and its rank among all others, before it is given to an item.
+#[derive(Clone, Copy)]
+pub(super) struct Moment {
+    pub place: Place,
+    pub order: u32,
+}
+
+/// A trace in the making. Turns, subagents' numbers and the effects of commands come last,
+/// in [`super::settle`].
+pub(super) struct Recorder {
+    pub trace: Trace,
+    /// Indices of commands that turned out not to have run.
+    pub never_ran: Vec<usize>,
+    /// Each read with its order.
+    pub reads: Vec<(u32, Read)>,
+    /// Stretches of order that the user went back on.
+    pub rewound: Vec<Range<u32>>,
+    /// The time of each order given out.
+    pub clock: Vec<i64>,
+    pub agents: Vec<Agent>,
+}
+
+#[derive(Default)]
+pub(super) struct Agent {
+    pub started: i64,
+    /// Its latest time, so that a clock set back cannot reorder its items.
+    latest: i64,
+    counts: [u32; Series::ALL.len()],
+}
+
+impl Recorder {
+    pub(super) fn new(client: Client) -> Self {
+        let mut trace = Trace::default();
+        trace.source.client = client;
+        let (never_ran, reads, rewound, clock) = Default::default();
+        Self { trace, never_ran, reads, rewound, clock, agents: vec![Agent::default()] }
+    }
+
+    pub(super) fn add_subagent(&mut self, started: i64) -> u32 {
+        self.agents.push(Agent { started, latest: started, ..Agent::default() });
+        self.agents.len() as u32 - 1
+    }
+
+    /// The order that the next moment will have.
+    pub(super) fn now(&self) -> u32 {
+        self.clock.len() as u32
+    }
+
+    pub(super) fn moment(&mut self, place: Place) -> Moment {
+        let order = self.now();
+        let agent = &mut self.agents[place.agent as usize];
+        agent.latest = agent.latest.max(place.time);
+        self.clock.push(agent.latest);
+        Moment { place, order }
+    }
+
+    /// Takes the next id of a series. It is taken at the call, whatever becomes of that,
+    /// so that no id changes when the log grows.
+    pub(super) fn step(&mut self, place: Place, series: Series) -> Step {
+        let moment = self.moment(place);
+        self.step_at(moment, series)
+    }
+
+    pub(super) fn step_at(&mut self, Moment { place, order }: Moment, series: Series) -> Step {
+        let Place { agent, log, line, time } = place;
+        let count = &mut self.agents[agent as usize].counts[series as usize];
+        *count += 1;
+        Step {
+            id: Id { agent, series, number: *count },
+            order,
+            turn: 0,
+            log,
+            line,
+            time,
+            rewound: false,
+        }
+    }
+
+    /// A subagent's "user" is the agent that briefed it, so only the main agent has prompts.
+    pub(super) fn prompt(&mut self, moment: Moment, kind: PromptKind, text: Text) {
+        if moment.place.agent == MAIN_AGENT {
+            let step = self.step_at(moment, Series::Prompt);
+            self.trace.prompts.push(Prompt { step, kind, text });
+        }
+    }
+
+    pub(super) fn retract_last_prompt(&mut self) {
+        if self.trace.prompts.pop().is_some() {
+            self.agents[MAIN_AGENT as usize].counts[Series::Prompt as usize] -= 1;
+        }
+    }
+
+    pub(super) fn statement(&mut self, moment: Moment, text: Text) {
+        if moment.place.agent == MAIN_AGENT {
+            let step = self.step_at(moment, Series::Statement);
+            self.trace.statements.push(Statement { step, text });
+        }
+    }
+
+    /// Notes a command whose outcome is still unknown, and returns its index.
+    pub(super) fn start_command(
+        &mut self,
+        place: Place,
+        line: CommandLine,
+        cwd: Arc<str>,
+    ) -> usize {
+        let step = self.step(place, Series::Command);
+        let (outcome, output) = (Outcome::Unknown, Text::Empty);
+        let (line, effects) = (line.text, line.effects);
+        self.trace.commands.push(Command {
+            step,
+            line,
+            cwd,
+            effects,
+            outcome,
+            output,
+            by_user: false,
+        });
+        self.trace.commands.len() - 1
+    }
+
+    pub(super) fn command(&mut self, index: usize) -> &mut Command {
+        &mut self.trace.commands[index]
+    }
+
+    pub(super) fn append_output(&mut self, index: usize, more: Text) {
+        let output = &mut self.command(index).output;
+        match (&mut *output, more) {
+            (Text::Logged(first), Text::Logged(next)) => *output = Text::Joined(vec![*first, next]),
+            (Text::Joined(parts), Text::Logged(next)) => parts.push(next),
+            (_, Text::Empty) => {}
+            (_, more) => *output = more,
+        }
+    }
+
+    pub(super) fn refuse_command(&mut self, index: usize, by_user: bool, reason: Text) {
+        self.never_ran.push(index);
+        let Command { step, line, .. } = &self.trace.commands[index];
+        self.refuse(*step, line.clone(), by_user, reason);
+    }
+
+    pub(super) fn refuse(&mut self, step: Step, call: Text, by_user: bool, reason: Text) {
+        self.trace.refusals.push(Refusal { step, call, by_user, reason });
+    }
+
+    pub(super) fn edit(&mut self, step: Step, path: Arc<str>, change: Change, hunks: Text) {
+        self.trace.edits.push(Edit { step, path, change, hunks });
+    }
+
+    pub(super) fn read(&mut self, Moment { place, order }: Moment, path: Arc<str>, contents: Text) {
+        self.reads
+            .push((order, Read { path, contents, turn: 0, subagent: place.agent != MAIN_AGENT }));
+    }
+
+    pub(super) fn lookup(
+        &mut self,
+        step: Step,
+        tool: Arc<str>,
+        request: Text,
+        response: Text,
+        failed: bool,
+    ) {
+        self.trace.lookups.push(Lookup { step, tool, request, response, failed });
+    }
+
+    /// Notes a part of the session that cannot be seen.
+    pub(super) fn gap(&mut self, what: String) {
+        self.trace.source.gaps.push(what);
+    }
+}

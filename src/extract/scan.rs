@@ -1,0 +1,293 @@
+//! Cuts a log into chunks at line ends, reads them in parallel and folds their events in order.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use memchr::memmem;
+use rayon::prelude::*;
+
+use super::log_file::LogFile;
+use super::reading::{Analyses, Dialect, Meaning, Reading};
+use super::sieve::{Fault, Shape};
+use super::{json, mapping};
+use crate::Result;
+use crate::trace::{Client, LogSummary, Quote, Source, Unreadable};
+
+/// The longest line that is read.
+pub(super) const MAX_LINE: u64 = 64 << 20;
+const TOO_LONG: Fault = "longer than the limit of 64 MB";
+/// Chunks that are read while the ones before them are folded.
+const CHUNKS_PER_WAVE: u64 = 8;
+
+/// How a scan goes about its work. None of it changes the result.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub chunk_size: u64,
+    /// Parse only the members that the client's shape names.
+    pub sift: bool,
+    /// Told the bytes read and the bytes in all, now and then.
+    pub progress: Option<fn(u64, u64)>,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { chunk_size: 2 << 20, sift: true, progress: None }
+    }
+}
+
+/// The files of one session. A file's place in the list is its number in quotes and steps.
+pub(super) struct Logs {
+    pub client: Client,
+    files: Vec<(LogFile, LogSummary)>,
+    unknown_records: BTreeMap<String, usize>,
+    analyses: Analyses,
+    pace: Pace,
+}
+
+/// The number of the session's own log.
+pub(super) const MAIN_LOG: u32 = 0;
+
+impl Logs {
+    pub(super) fn new(client: Client, main: LogFile, pace: Pace) -> Self {
+        let (unknown_records, analyses) = Default::default();
+        let mut logs = Self { client, files: Vec::new(), unknown_records, analyses, pace };
+        logs.add(main);
+        logs
+    }
+
+    pub(super) fn add(&mut self, file: LogFile) -> u32 {
+        let summary = LogSummary { path: file.path.clone(), lines: 0, unreadable: Vec::new() };
+        self.files.push((file, summary));
+        self.files.len() as u32 - 1
+    }
+
+    pub(super) fn file(&self, log: u32) -> &LogFile {
+        &self.files[log as usize].0
+    }
+
+    pub(super) fn holds(&self, path: &Path) -> bool {
+        self.files.iter().any(|(file, _)| file.path == path)
+    }
+
+    /// Hands `fold` each event of a log with its line, in the order of the file.
+    pub(super) fn scan<D: Dialect>(
+        &mut self,
+        log: u32,
+        mut fold: impl FnMut(u32, D::Event) + Send,
+    ) -> Result<()> {
+        let (file, summary) = &mut self.files[log as usize];
+        let scanner = Scanner { log, file, analyses: &self.analyses, pace: self.pace };
+        let mut merge = |chunks: Vec<Chunk<D::Event>>| {
+            for chunk in chunks {
+                let before = summary.lines;
+                summary.lines = before.saturating_add(chunk.lines);
+                for (line, event) in chunk.events {
+                    fold(before.saturating_add(line), event);
+                }
+                let shift =
+                    |(line, why): (u32, _)| Unreadable { line: before.saturating_add(line), why };
+                summary.unreadable.extend(chunk.unreadable.into_iter().map(shift));
+                for (name, count) in chunk.unknown {
+                    *self.unknown_records.entry(name).or_default() += count;
+                }
+            }
+        };
+        scanner.scan::<D>(&mut merge).map_err(|cause| file.error(cause))?;
+        if log != MAIN_LOG {
+            file.close();
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_back<D: Dialect>(&self, quote: &Quote) -> String {
+        let file = self.file(quote.log);
+        let scanner = Scanner { log: quote.log, file, analyses: &self.analyses, pace: self.pace };
+        let found = file.read_at(quote.offset, quote.length as usize).ok().and_then(|raw| {
+            let read = |record: json::Json, _| {
+                let last_folder = &mut Arc::default();
+                let mut reading = scanner.reading(&raw, quote.offset, true, last_folder);
+                reading.wanted = Some(quote.index);
+                D::read(record, &mut reading);
+                reading.found
+            };
+            json::parse(&raw, &Shape::All, read).ok()?
+        });
+        found.unwrap_or_else(|| "[the log changed while it was being read]".to_owned())
+    }
+
+    /// Moves what the scans have counted into the trace.
+    pub(super) fn describe(&mut self, source: &mut Source) {
+        source.unknown_records = std::mem::take(&mut self.unknown_records);
+        source.logs = self.files.iter_mut().map(|(_, summary)| std::mem::take(summary)).collect();
+    }
+}
+
+/// What one chunk held. Its lines count from 1.
+struct Chunk<E> {
+    lines: u32,
+    events: Vec<(u32, E)>,
+    unreadable: Vec<(u32, Fault)>,
+    unknown: BTreeMap<String, usize>,
+    last_folder: Arc<str>,
+}
+
+struct Scanner<'a> {
+    log: u32,
+    file: &'a LogFile,
+    analyses: &'a Analyses,
+    pace: Pace,
+}
+
+impl<'a> Scanner<'a> {
+    fn scan<D: Dialect>(
+        &self,
+        merge: &mut (impl FnMut(Vec<Chunk<D::Event>>) + Send),
+    ) -> io::Result<()> {
+        let count = self.file.length.div_ceil(self.pace.chunk_size);
+        if count <= 1 {
+            // Starting threads would take longer than the work.
+            merge(vec![self.chunk::<D>(0)?]);
+            return Ok(());
+        }
+        let wave_size = CHUNKS_PER_WAVE * rayon::current_num_threads() as u64;
+        let mut ready = Vec::new();
+        for first in (0..count).step_by(wave_size as usize) {
+            let wave = first as usize..count.min(first + wave_size) as usize;
+            let read = || {
+                let chunks = wave.into_par_iter().with_max_len(1);
+                chunks.map(|index| self.chunk::<D>(index as u64)).collect::<io::Result<_>>()
+            };
+            ready = rayon::join(|| merge(ready), read).1?;
+            if let Some(progress) = self.pace.progress {
+                progress(
+                    self.file.length.min((first + wave_size) * self.pace.chunk_size),
+                    self.file.length,
+                );
+            }
+        }
+        merge(ready);
+        Ok(())
+    }
+
+    /// Reads the lines that start in the `index`-th stretch of the file.
+    fn chunk<D: Dialect>(&self, index: u64) -> io::Result<Chunk<D::Event>> {
+        let (unknown, last_folder) = Default::default();
+        let mut chunk =
+            Chunk { lines: 0, events: Vec::new(), unreadable: Vec::new(), unknown, last_folder };
+        let Some(range) = self.bounds(index)? else { return Ok(chunk) };
+        let map = self.file.with_file(|file| mapping::map(file, range.clone()))?;
+        let mut start = 0;
+        while start < map.len() {
+            let end =
+                memchr::memchr(b'\n', &map[start..]).map_or(map.len(), |length| start + length);
+            chunk.lines += 1;
+            if let Err(fault) =
+                self.line::<D>(&map[start..end], range.start + start as u64, &mut chunk)
+            {
+                chunk.unreadable.push((chunk.lines, fault));
+            }
+            start = end + 1;
+        }
+        Ok(chunk)
+    }
+
+    /// From the first line start in a stretch to the end of its last line, or to the point
+    /// where that line is known to be too long.
+    fn bounds(&self, index: u64) -> io::Result<Option<Range<u64>>> {
+        let from = index * self.pace.chunk_size;
+        let until = self.file.length.min(from + self.pace.chunk_size);
+        if from >= until {
+            return Ok(None);
+        }
+        let start =
+            if from == 0 { Some(0) } else { self.file.next_line_start(from - 1, until - 1)? };
+        let Some(start) = start else { return Ok(None) };
+        let farthest = self.file.length.min(until + MAX_LINE + 1);
+        Ok(Some(start..self.file.next_line_start(until - 1, farthest)?.unwrap_or(farthest)))
+    }
+
+    /// Reads the records of a line. A crash can leave several on one, the first of them torn.
+    fn line<D: Dialect>(
+        &self,
+        line: &[u8],
+        offset: u64,
+        chunk: &mut Chunk<D::Event>,
+    ) -> Result<(), Fault> {
+        if line.len() as u64 > MAX_LINE {
+            return Err(TOO_LONG);
+        }
+        let mut at = padding(line);
+        while at < line.len() {
+            match self.record::<D>(&line[at..], offset + at as u64, chunk) {
+                Ok(length) => at += length + padding(&line[at + length..]),
+                Err(fault) => {
+                    if let Some(start) = last_record_start(line).filter(|&start| start > at) {
+                        // The line is reported as damaged whether or not this succeeds.
+                        let _ = self.record::<D>(&line[start..], offset + start as u64, chunk);
+                    }
+                    return Err(fault);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the record at the start of `bytes`, and returns its length.
+    fn record<D: Dialect>(
+        &self,
+        bytes: &[u8],
+        offset: u64,
+        chunk: &mut Chunk<D::Event>,
+    ) -> Result<usize, Fault> {
+        if bytes.first() != Some(&b'{') {
+            return Err("not a JSON object");
+        }
+        let mut read = |whole: bool| {
+            json::parse(bytes, if whole { &Shape::All } else { &D::SHAPE }, |record, length| {
+                let mut reading =
+                    self.reading(&bytes[..length], offset, whole, &mut chunk.last_folder);
+                (D::read(record, &mut reading), length)
+            })
+        };
+        let (meaning, length) = match read(!self.pace.sift)? {
+            (Meaning::NeedsWhole, _) => read(true)?,
+            known => known,
+        };
+        match meaning {
+            Meaning::Event(event) => chunk.events.push((chunk.lines, event)),
+            Meaning::Unknown(name) => *chunk.unknown.entry(name).or_default() += 1,
+            Meaning::Nothing | Meaning::NeedsWhole => {}
+        }
+        Ok(length)
+    }
+
+    fn reading(
+        &self,
+        raw: &'a [u8],
+        offset: u64,
+        whole: bool,
+        last_folder: &'a mut Arc<str>,
+    ) -> Reading<'a> {
+        let next = Quote { log: self.log, offset, length: raw.len() as u32, index: 0 };
+        let (log_path, analyses) = (&self.file.path, self.analyses);
+        Reading { raw, whole, log_path, next, wanted: None, found: None, analyses, last_folder }
+    }
+}
+
+/// The length of the white space, NULs and byte order marks at the start of `bytes`.
+pub(super) fn padding(bytes: &[u8]) -> usize {
+    let mut rest = bytes;
+    while let [0 | b' ' | b'\t' | b'\r' | b'\n', tail @ ..] | [0xef, 0xbb, 0xbf, tail @ ..] = rest {
+        rest = tail;
+    }
+    bytes.len() - rest.len()
+}
+
+/// Where the last record of a line starts, judged by the keys that the clients write first.
+fn last_record_start(line: &[u8]) -> Option<usize> {
+    let openers = [super::claude::RECORD_OPENER, super::codex::RECORD_OPENER];
+    openers.into_iter().filter_map(|opener| memmem::rfind(line, opener)).max()
+}

@@ -1,0 +1,146 @@
+//! Finishes a trace once all its logs are read: what commands did to files, and what came when.
+
+use rustc_hash::FxHashMap;
+
+use super::codex::patch;
+use super::paths::resolve;
+use super::recorder::Recorder;
+use crate::trace::{Change, Command, Edit, PromptKind, Read, Step, Text, Texts, Trace};
+
+pub(super) fn settle(mut recorder: Recorder, texts: &dyn Texts) -> Trace {
+    drop_what_never_ran(&mut recorder);
+    add_effects_of_commands(&mut recorder, texts);
+    mark_rewound(&mut recorder);
+    if recorder.agents.len() > 1 {
+        interleave_agents(&mut recorder);
+    }
+    let Recorder { mut trace, mut reads, .. } = recorder;
+    trace.commands.sort_by_key(|command| command.step.order);
+    trace.edits.sort_by_key(|edit| edit.step.order);
+    trace.lookups.sort_by_key(|lookup| lookup.step.order);
+    trace.refusals.sort_by_key(|refusal| refusal.step.order);
+    reads.sort_by_key(|(order, _)| *order);
+    count_turns(&mut trace, reads);
+    trace
+}
+
+fn steps(trace: &mut Trace) -> impl Iterator<Item = &mut Step> {
+    (trace.prompts.iter_mut().map(|item| &mut item.step))
+        .chain(trace.commands.iter_mut().map(|item| &mut item.step))
+        .chain(trace.edits.iter_mut().map(|item| &mut item.step))
+        .chain(trace.lookups.iter_mut().map(|item| &mut item.step))
+        .chain(trace.refusals.iter_mut().map(|item| &mut item.step))
+        .chain(trace.statements.iter_mut().map(|item| &mut item.step))
+}
+
+fn drop_what_never_ran(Recorder { trace, never_ran, .. }: &mut Recorder) {
+    never_ran.sort_unstable();
+    let mut indices = 0..;
+    trace.commands.retain(|command| {
+        let ran = indices.next().is_some_and(|index| never_ran.binary_search(&index).is_err());
+        ran && !command.effects.only_casefile
+    });
+}
+
+fn add_effects_of_commands(Recorder { trace, reads, .. }: &mut Recorder, texts: &dyn Texts) {
+    // The same few lines come again and again, and would each need their paths built anew.
+    let mut resolved = FxHashMap::default();
+    for command in &trace.commands {
+        let Command { step, effects, .. } = command;
+        let mut absolute = |path| {
+            resolved
+                .entry((&*command.cwd, path))
+                .or_insert_with(|| resolve(&command.cwd, path))
+                .clone()
+        };
+        let happened = |despite_failure| despite_failure || command.outcome.succeeded();
+        for read in effects.reads.iter().filter(|read| happened(read.despite_failure)) {
+            let (path, contents) = (absolute(&*read.path), command.output.clone());
+            reads.push((
+                step.order,
+                Read { path, contents, turn: 0, subagent: step.id.is_subagent() },
+            ));
+        }
+        for write in effects.writes.iter().filter(|write| happened(write.despite_failure)) {
+            let change = if write.deletes { Change::Deleted } else { Change::Modified };
+            trace.edits.push(Edit {
+                step: *step,
+                path: absolute(&*write.path),
+                change,
+                hunks: Text::Empty,
+            });
+        }
+        if !effects.patches.is_empty() {
+            trace.edits.extend(patched_by(command, &texts.read(&command.output)));
+        }
+    }
+}
+
+/// The files of the patches inside a command line that its output reports as applied.
+fn patched_by(command: &Command, output: &str) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for call in &command.effects.patches {
+        let files = patch::files(&call.body, |hunks| Text::Inline(hunks.into()));
+        if patch::was_applied(&files, output) {
+            let folder = resolve(&command.cwd, &call.folder);
+            edits.extend(files.into_iter().flat_map(|file| file.into_edits(command.step, &folder)));
+        }
+    }
+    edits
+}
+
+fn mark_rewound(Recorder { trace, rewound, clock, .. }: &mut Recorder) {
+    if rewound.is_empty() {
+        return;
+    }
+    // For each order, how far the stretches that start at or before it reach.
+    let mut reach = vec![0; clock.len() + 1];
+    for stretch in rewound {
+        reach[stretch.start as usize] = stretch.end.max(reach[stretch.start as usize]);
+    }
+    for order in 1..reach.len() {
+        reach[order] = reach[order].max(reach[order - 1]);
+    }
+    steps(trace).for_each(|step| step.rewound = step.order < reach[step.order as usize]);
+}
+
+/// Subagents' logs are read after their parent's. Puts their items among its own by time,
+/// and numbers them by when they started, which later records cannot change.
+fn interleave_agents(Recorder { trace, reads, clock, agents, .. }: &mut Recorder) {
+    let new_order = ranks(clock.iter().copied());
+    let new_agent =
+        ranks(std::iter::once(i64::MIN).chain(agents[1..].iter().map(|agent| agent.started)));
+    for step in steps(trace) {
+        step.order = new_order[step.order as usize];
+        step.id.agent = new_agent[step.id.agent as usize];
+    }
+    for (order, _) in reads {
+        *order = new_order[*order as usize];
+    }
+}
+
+/// The place that each time would have after a stable sort.
+fn ranks(times: impl Iterator<Item = i64>) -> Vec<u32> {
+    let mut sorted: Vec<(i64, usize)> = times.zip(0..).collect();
+    sorted.sort();
+    let mut ranks = vec![0; sorted.len()];
+    for (rank, (_, index)) in (0..).zip(sorted) {
+        ranks[index] = rank;
+    }
+    ranks
+}
+
+fn count_turns(trace: &mut Trace, reads: Vec<(u32, Read)>) {
+    let turns = trace.prompts.iter().filter(|prompt| prompt.kind != PromptKind::Answer);
+    let starts: Vec<u32> = turns.map(|prompt| prompt.step.order).collect();
+    let turn_at = |order| starts.partition_point(|&start| start <= order) as u32;
+    steps(trace).for_each(|step| step.turn = turn_at(step.order));
+
+    let mut last_turn = FxHashMap::default();
+    for (order, read) in reads {
+        let turn = turn_at(order);
+        if last_turn.insert((read.path.clone(), read.subagent), turn) != Some(turn) {
+            trace.reads.push(Read { turn, ..read });
+        }
+    }
+}
