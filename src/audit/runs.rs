@@ -56,7 +56,11 @@ pub(crate) fn runs(trace: &Trace, texts: &dyn Texts) -> Vec<Run> {
         checking.flat_map_iter(|(index, command)| runs_of(index, command, texts)).collect();
     let case = Case::new(trace, texts, &[]);
     let freshness = Freshness::of(&case);
-    runs.iter_mut().for_each(|run| run.stale = freshness.is_stale(*run));
+    let last_change = freshness.last_change();
+    for run in &mut runs {
+        let order = Some(trace.commands[run.command].step.order);
+        run.stale = order < last_change || order == last_change && freshness.is_stale(*run);
+    }
     runs
 }
 

@@ -1,5 +1,8 @@
 //! Tells whether code changed after a run.
 
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+
 use super::case::Case;
 use super::runs::{Run, Verdict};
 use super::{Finding, Rule, file_kind, latest, wording};
@@ -35,18 +38,32 @@ pub(super) fn stale_verification(
 
 pub(super) struct Freshness<'c, 'a> {
     case: &'c Case<'a>,
-    /// For each file of code whose change stayed, its edits. The latest file comes first.
-    files: Vec<&'c [&'a Edit]>,
+    /// The edits of each file, the latest file first, and whether they change code.
+    files: Vec<(&'c [&'a Edit], OnceCell<bool>)>,
 }
 
 impl<'c, 'a> Freshness<'c, 'a> {
     pub(super) fn of(case: &'c Case<'a>) -> Self {
-        let edited = case.edits_by_path().values().map(Vec::as_slice);
-        let mut files: Vec<_> = edited.filter(|edits| changes_code(case, edits)).collect();
-        files.sort_unstable_by_key(|edits| {
-            std::cmp::Reverse(edits.last().map(|edit| (edit.step.order, &edit.path)))
+        let mut files: Vec<_> =
+            case.edits_by_path().values().map(|edits| (&edits[..], OnceCell::new())).collect();
+        files.sort_unstable_by_key(|(edits, _)| {
+            Reverse(edits.last().map(|edit| (edit.step.order, &edit.path)))
         });
         Self { case, files }
+    }
+
+    /// When code was last edited.
+    pub(super) fn last_change(&self) -> Option<u32> {
+        Some(self.code_since(0).next()?.last()?.step.order)
+    }
+
+    /// The edits of each file of code whose last edit is at `order` or later.
+    fn code_since(&self, order: u32) -> impl Iterator<Item = &'c [&'a Edit]> {
+        self.files
+            .iter()
+            .take_while(move |(edits, _)| edits.last().is_some_and(|last| last.step.order >= order))
+            .filter(|(edits, is_code)| *is_code.get_or_init(|| changes_code(self.case, edits)))
+            .map(|(edits, _)| *edits)
     }
 
     pub(super) fn is_stale(&self, run: Run) -> bool {
@@ -64,11 +81,7 @@ impl<'c, 'a> Freshness<'c, 'a> {
             };
             edit.step.order > order || edit.step.order == order && is_later_write()
         };
-        let recent = self
-            .files
-            .iter()
-            .take_while(move |edits| edits.last().is_some_and(|last| last.step.order >= order));
-        recent.filter_map(move |edits| {
+        self.code_since(order).filter_map(move |edits| {
             let last = *edits.last().filter(|last| follows(last))?;
             let since = &edits[edits.partition_point(|edit| !follows(edit))..];
             (self.case.cancel_out(since) != Some(true)).then_some(last)

@@ -4,6 +4,7 @@ use super::listed;
 use super::syntax::{Join, Script, Word};
 
 const KEYWORDS: &str = "if then elif else fi for select while until do done case esac function in";
+const MAX_TOKENS: usize = 5000;
 /// Redirections that touch no file.
 const SILENCERS: [&str; 3] = ["2>&1", "2>/dev/null", ">/dev/null"];
 
@@ -11,10 +12,13 @@ const SILENCERS: [&str; 3] = ["2>&1", "2>/dev/null", ">/dev/null"];
 pub(super) fn parse(line: &str) -> Option<Script<'_>> {
     let mut script = Script::default();
     let mut rest = line.trim_ascii();
-    while !rest.is_empty() {
+    for _ in 0..MAX_TOKENS {
         rest = token(rest, &mut script)?.trim_start_matches(' ');
+        if rest.is_empty() {
+            return script.stages.last()?.join.is_none().then_some(script);
+        }
     }
-    script.stages.last()?.join.is_none().then_some(script)
+    None
 }
 
 /// Adds the first token of `text` to the script and returns what follows it.
