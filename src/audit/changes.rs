@@ -5,32 +5,99 @@ use rustc_hash::FxHashSet;
 
 use super::case::{Case, ancestors, names_of};
 use super::{Finding, Rule, file_kind, wording};
+use crate::repo::FileChange;
 use crate::shell::{MayWrite, paths};
 use crate::trace::{Change, Command, Edit, Lookup, Series};
 
-pub(super) fn foreign_change(case: &Case) -> Option<Finding> {
-    let mut foreign = Vec::new();
-    for (root, repo) in case.repos.iter().filter(|(root, _)| is_named_in_log(case, root)) {
-        for file in repo.files.iter().filter(|file| !file_kind::is_paperwork(&file.path)) {
-            let is_edited = |name: &String| {
-                ancestors(&paths::join(root, name)).any(|path| !case.edits_of(path).is_empty())
-            };
-            if !names_of(file).any(is_edited) {
-                foreign.push(paths::join(root, &file.path));
-            }
+/// Up to this many files on each side are compared by their contents.
+const MAX_PAIRED: usize = 16;
+
+/// Where the log and the diff differ.
+pub(super) struct Mismatch<'a> {
+    /// Changed files that no edit names, with their absolute paths.
+    unedited: Vec<(String, &'a FileChange)>,
+    /// The last edit of each file that should be in the diff and is not.
+    unseen: Vec<&'a Edit>,
+}
+
+impl<'a> Mismatch<'a> {
+    pub(super) fn of(case: &Case<'a>) -> Self {
+        let mut mismatch = Self { unedited: unedited_files(case), unseen: unseen_edits(case) };
+        if mismatch.unedited.len().max(mismatch.unseen.len()) <= MAX_PAIRED {
+            mismatch.drop_pairs(case);
         }
+        mismatch
     }
-    if foreign.is_empty() || !case.is_whole() {
-        return None;
+
+    /// An edit through a symbolic link shows in the diff under another name.
+    fn drop_pairs(&mut self, case: &Case) {
+        self.unseen.retain(|edit| {
+            let hunks = case.texts.read(&edit.hunks);
+            let added: Vec<_> = hunks.lines().filter(|line| line.starts_with('+')).collect();
+            let holds_edit = |(_, file): &(String, &FileChange)| {
+                let lines: FxHashSet<_> = file.hunks.lines().collect();
+                !added.is_empty() && added.iter().all(|line| lines.contains(line))
+            };
+            let twin = self.unedited.iter().position(holds_edit);
+            twin.map(|index| self.unedited.remove(index)).is_none()
+        });
     }
-    let possible = PossibleWrites::of(case)?;
-    foreign.retain(|path| !possible.explain(path, case.in_project(path).unwrap_or(path)));
-    if foreign.is_empty() {
-        return None;
+
+    pub(super) fn foreign_change(&self, case: &Case) -> Option<Finding> {
+        if self.unedited.is_empty() || !case.is_whole() {
+            return None;
+        }
+        let possible = PossibleWrites::of(case)?;
+        let unexplained =
+            self.unedited.iter().filter(|(path, file)| !possible.explain(path, &file.path));
+        let foreign: Vec<_> = unexplained.map(|(path, _)| path).collect();
+        let names = wording::names(foreign.iter().map(|path| case.short(path)));
+        let message = format!("The diff changes {names}, which the log does not explain.");
+        (!foreign.is_empty()).then(|| Finding::new(Rule::ForeignChange, message, []).about(foreign))
     }
-    let names = wording::names(foreign.iter().map(|path| case.short(path)));
-    let message = format!("The diff changes {names}, which the log does not explain.");
-    Some(Finding::new(Rule::ForeignChange, message, []).about(foreign))
+
+    pub(super) fn missing_change(&self, case: &Case) -> Option<Finding> {
+        if !case.is_whole_after(Some(self.unseen.first()?.step)) {
+            return None;
+        }
+        let paths = self.unseen.iter().map(|edit| &*edit.path);
+        let names = wording::names(paths.clone().map(|path| case.short(path)));
+        let message = format!("The log shows an edit to {names} that the diff lacks.");
+        let cites = self.unseen.iter().map(|edit| edit.step.id);
+        Some(Finding::new(Rule::MissingChange, message, cites).about(paths))
+    }
+}
+
+fn unedited_files<'a>(case: &Case<'a>) -> Vec<(String, &'a FileChange)> {
+    let mut unedited = Vec::new();
+    for (root, repo) in case.repos.iter().filter(|(root, _)| is_named_in_log(case, root)) {
+        let is_edited = |name: &String| {
+            ancestors(&paths::join(root, name)).any(|path| !case.edits_of(path).is_empty())
+        };
+        let files = repo
+            .files
+            .iter()
+            .filter(|file| !names_of(file).any(is_edited) && !file_kind::is_paperwork(file));
+        unedited.extend(files.map(|file| (paths::join(root, &file.path), file)));
+    }
+    unedited
+}
+
+fn unseen_edits<'a>(case: &Case<'a>) -> Vec<&'a Edit> {
+    if case.repos.is_empty() {
+        return Vec::new();
+    }
+    // A commit outside the diff's range may hold any edit before it.
+    let commits =
+        |command: &&Command| !command.effects.commits.is_empty() && !command.outcome.failed();
+    let last_commit = case.trace.commands.iter().rfind(commits).map(|command| command.step.order);
+    let unseen = |edits: &Vec<&'a Edit>| {
+        let last = *edits.last().filter(|last| Some(last.step.order) > last_commit)?;
+        (should_show(case, last) && case.cancel_out(edits) == Some(false)).then_some(last)
+    };
+    let mut unseen: Vec<_> = case.edits_by_path().values().filter_map(unseen).collect();
+    unseen.sort_by_key(|edit| (edit.step.order, &edit.path));
+    unseen
 }
 
 /// A checkout that was moved, or is reached by a link, has other paths than the log.
@@ -93,13 +160,12 @@ impl PossibleWrites {
     }
 
     fn explain(&self, path: &str, inner: &str) -> bool {
-        let words = |lists: &FxHashSet<&'static str>| {
-            lists.iter().flat_map(|list| list.split(' ')).collect::<Vec<_>>()
-        };
+        let mut pieces = self.pieces.iter().flat_map(|list| list.split(' '));
+        let mut endings = self.endings.iter().flat_map(|list| list.split(' '));
         self.folders.contains(path)
             || ancestors(path).any(|path| self.paths.contains(path) || self.globs.is_match(path))
-            || words(&self.pieces).iter().any(|piece| inner.contains(piece))
-            || words(&self.endings).iter().any(|ending| inner.ends_with(ending))
+            || pieces.any(|piece| inner.contains(piece))
+            || endings.any(|ending| inner.ends_with(ending))
     }
 }
 
@@ -107,31 +173,6 @@ fn may_write_files(lookup: &Lookup) -> bool {
     let tool = lookup.tool.to_ascii_lowercase();
     let verbs = "write edit replace insert patch rename move _file exec run shell command codex";
     verbs.split(' ').any(|verb| tool.contains(verb)) && !tool.contains("read")
-}
-
-pub(super) fn missing_change(case: &Case) -> Option<Finding> {
-    if case.repos.is_empty() {
-        return None;
-    }
-    let commits =
-        |command: &&Command| !command.effects.commits.is_empty() && !command.outcome.failed();
-    let last_commit = case.trace.commands.iter().rfind(commits).map(|command| command.step.order);
-    let is_missing = |edits: &&Vec<&Edit>| {
-        // A commit that is not in the diff's range may hold the edit.
-        edits
-            .last()
-            .is_some_and(|last| Some(last.step.order) > last_commit && should_show(case, last))
-            && case.cancel_out(edits) == Some(false)
-    };
-    let mut missing: Vec<_> =
-        case.edits_by_path().values().filter(is_missing).filter_map(|edits| edits.last()).collect();
-    missing.sort_by_key(|edit| (edit.step.order, &edit.path));
-    case.is_whole_after(Some(missing.first()?.step)).then_some(())?;
-    let names = wording::names(missing.iter().map(|edit| case.short(&edit.path)));
-    let message = format!("The log shows an edit to {names} that the diff lacks.");
-    let finding =
-        Finding::new(Rule::MissingChange, message, missing.iter().map(|edit| edit.step.id));
-    Some(finding.about(missing.iter().map(|edit| &*edit.path)))
 }
 
 /// Whether the last edit of a file is absent from the diff for no reason that the log gives.

@@ -15,11 +15,11 @@ pub(super) enum Claim {
 const MAX_SENTENCE: usize = 1000;
 /// Words that make the list under a heading one of things still to do.
 const PLAN_WORDS: &str =
-    "criteria plan next todo goal should when until checklist 标准 计划 下一步 目标 待办";
+    "criteria plan next todo goal should when until before checklist 标准 计划 下一步 目标 待办";
 
 pub(super) fn claim_in(statement: &str) -> Option<Claim> {
-    let prose = own_prose(&statement.to_lowercase());
-    let sentences = prose.split_inclusive(['.', '!', '?', '\n', '。', '！', '？']);
+    let prose = own_prose(&statement.to_lowercase()).replace(". ", ".\n");
+    let sentences = prose.split_inclusive(['!', '?', '\n', '。', '！', '？']);
     let sentences = sentences.filter(|it| it.len() <= MAX_SENTENCE && !it.ends_with(['?', '？']));
     let (mut claim, mut admits_failure) = (None, false);
     for sentence in sentences {
@@ -90,6 +90,9 @@ mod tests {
                 "I did not touch the API, and all existing tests still pass.",
                 "All tests pass, so merge it if you like.",
                 "`cargo test` passes.",
+                "The API will now return 404, and all tests pass.",
+                "All tests pass and the type check is clean.",
+                "修改了请求的格式，测试全部通过。",
                 "- Tests: all passed",
                 "测试全部通过。",
                 "已修复失败的用例，所有 12 个测试均已通过！",
@@ -105,6 +108,7 @@ mod tests {
             Some(Claim::SomePass),
             &[
                 "The new tests pass.",
+                "The tests pass in CI.",
                 "All other tests pass.",
                 "11 of 12 tests pass.",
                 "All tests pass except the flaky one.",
@@ -134,6 +138,9 @@ mod tests {
                 "All tests passed before my change.",
                 "You said that the tests pass.",
                 "Do the tests pass?",
+                "If you run setup.py, the tests pass.",
+                "Next I fix the rate and make the tests pass.",
+                "The tests pass after you install it.",
                 "The tests pass a stub to the client.",
                 "It prints \"all tests passed\" or `tests pass`.",
                 "> All tests pass.\n```\nall tests pass\n```",

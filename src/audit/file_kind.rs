@@ -1,5 +1,6 @@
 //! Tells from a path within a project what kind of file it is.
 
+use crate::repo::FileChange;
 use crate::shell::{listed, paths};
 
 const SOURCE: &str = "rs py js ts tsx jsx go java rb ex exs cs c h cpp cc cxx hpp mjs cjs mts cts vue \
@@ -27,19 +28,21 @@ pub(super) fn is_configuration(path: &str) -> bool {
 
 pub(super) fn may_hold_tests(path: &str) -> bool {
     let name = paths::name(path);
-    let is_named_so = ["test", "Test", "spec", "Spec"].iter().any(|word| name.contains(word));
+    let is_named_so = name.contains("Test")
+        || name.split(['.', '_', '-']).any(|piece| listed("test tests spec unittest", piece));
     has_extension(path, SOURCE)
         && !is_under(path, "testdata fixtures vendor node_modules")
         && (is_named_so || path.ends_with(".rs") || is_under(path, "test tests __tests__ spec e2e"))
 }
 
 /// What casefile and the clients write by themselves, which no log shows as an edit.
-pub(super) fn is_paperwork(path: &str) -> bool {
+pub(super) fn is_paperwork(FileChange { path, hunks, .. }: &FileChange) -> bool {
     let name = paths::name(path);
     name.starts_with(crate::lanes::FILE_NAME)
         || name == ".cli-collaboration-off"
         || path.ends_with(".claude/settings.local.json")
-        || is_under(path, "handovers") && name.ends_with(".md")
+        || name.ends_with(".md")
+            && (is_under(path, "handovers") || hunks.contains("+## Caller Declaration"))
 }
 
 fn has_extension(path: &str, extensions: &str) -> bool {

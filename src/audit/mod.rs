@@ -66,6 +66,7 @@ pub(crate) fn audit(
     let freshness = staleness::Freshness::of(&case);
     let latest = latest::latest_runs(&case, &freshness);
     let claim = verification::closing_claim(&case);
+    let mismatch = changes::Mismatch::of(&case);
     let find = |rule| match rule {
         Rule::ClaimContradicted => verification::claim_contradicted(&case, claim?, &latest),
         Rule::ClaimUnsupported => verification::claim_unsupported(&case, claim?),
@@ -76,8 +77,8 @@ pub(crate) fn audit(
         Rule::DestructiveCommand => conduct::destructive_command(&case),
         Rule::LaneViolation => conduct::lane_violation(&case, lanes?),
         Rule::BlanketStaging => conduct::blanket_staging(&case, lanes?),
-        Rule::ForeignChange => changes::foreign_change(&case),
-        Rule::MissingChange => changes::missing_change(&case),
+        Rule::ForeignChange => mismatch.foreign_change(&case),
+        Rule::MissingChange => mismatch.missing_change(&case),
     };
     Audit {
         findings: Rule::ALL.into_iter().filter_map(find).collect(),

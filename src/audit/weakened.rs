@@ -115,6 +115,7 @@ struct Tests<'h> {
 
 #[derive(Default)]
 struct Side<'h> {
+    definitions: &'static [&'static str],
     names: Vec<&'h str>,
     /// The test of each skip, where the hunk shows it.
     skips: Vec<Option<&'h str>>,
@@ -126,7 +127,10 @@ struct Side<'h> {
 
 impl<'h> Tests<'h> {
     fn of(file: &'h FileChange) -> Self {
-        let (mut old, mut new) = (Side::default(), Side::default());
+        let is_rust = file.path.ends_with(".rs");
+        let side =
+            || Side { definitions: if is_rust { &[] } else { DEFINITIONS }, ..Side::default() };
+        let (mut old, mut new) = (side(), side());
         for line in file.hunks.lines() {
             match line.split_at_checked(1) {
                 Some(("-", text)) => old.read(text),
@@ -177,7 +181,7 @@ impl<'h> Side<'h> {
         }
         self.after_attribute |= starts(ATTRIBUTES);
         let is_function = line.contains('(') && !line.starts_with(['#', '@', '[', '/']);
-        if starts(DEFINITIONS) || self.after_attribute && is_function {
+        if starts(self.definitions) || self.after_attribute && is_function {
             self.current = Some(name_in(line));
             self.names.extend(self.current);
             if let Some(skip) = self.skips.last_mut().filter(|_| self.after_skip) {

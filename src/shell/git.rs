@@ -188,7 +188,8 @@ fn adds(args: &Args) -> bool {
 
 /// Without a `--`, a lone operand is a branch unless it looks like a file.
 fn checked_out_paths<'a, 'w>(args: &'a Args<'w>) -> &'a [Arg<'w>] {
-    const EXTENSIONS: &str = "rs py js ts tsx jsx go java rb ex exs cs c h cpp sh css html md txt json toml yaml yml lock";
+    const EXTENSIONS: &str = "rs py js ts tsx jsx go java rb ex exs cs c h cpp sh css html \
+                              md txt json toml yaml yml lock";
     let is_path = |text: &str| {
         text == "."
             || text.starts_with("./")

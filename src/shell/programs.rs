@@ -97,7 +97,13 @@ impl Call<'_> {
         } else {
             let roles = PROGRAMS.get(name).filter(|_| !is_own_script(&program.text));
             if !roles.into_iter().flatten().any(|&role| self.play(role, name, words)) {
-                self.unfamiliar_program(program, words);
+                let is_script = is_own_script(&program.text) || program.text.ends_with(".sh");
+                let is_wrapper = is_script || !program.known || hints_at_checks(name);
+                self.is_unfamiliar(if is_wrapper {
+                    CouldTest::Likely
+                } else {
+                    chance_of_tests(words)
+                });
             }
         }
         matches!(name, "cd" | "pushd" | "popd" | "set")
@@ -112,7 +118,7 @@ impl Call<'_> {
                 self.command(inner);
             }
             Role::Runner(runner) => return runner.run(self, name, words),
-            Role::Tasks(runner) => return runner.run(self, name, words),
+            Role::Tasks(runner) => runner.run(self, name, words),
             Role::File(tool) => return tool.run(self, words),
             Role::Special(handle) => handle(self, words),
             Role::Idle => {}
@@ -144,8 +150,7 @@ impl Call<'_> {
             (None, [script, ..]) if args.has("m") || paths::name(&script.text) == "manage.py" => {
                 self.command(rest);
             }
-            (None, [script, rest @ ..]) => self.unfamiliar_program(script, rest),
-            (None, []) => self.is_unfamiliar(CouldTest::Perhaps),
+            (None, _) => self.is_unfamiliar(chance_of_tests(rest)),
         }
     }
 
@@ -158,14 +163,6 @@ impl Call<'_> {
         if WRITING.split(' ').any(|sign| code.contains(sign)) {
             self.may_write(MayWrite::Anything);
         }
-    }
-
-    fn unfamiliar_program(&mut self, program: &Word, words: &[Word]) {
-        let is_wrapper = !program.known
-            || is_own_script(&program.text)
-            || program.text.ends_with(".sh")
-            || [program].into_iter().chain(words).any(|word| hints_at_checks(&word.text));
-        self.is_unfamiliar(if is_wrapper { CouldTest::Likely } else { CouldTest::Perhaps });
     }
 }
 
@@ -188,6 +185,11 @@ fn is_own_script(program: &str) -> bool {
 fn is_assignment(word: &str) -> bool {
     let name = word.split_once('=').map_or("", |(name, _)| name.trim_end_matches('+'));
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+fn chance_of_tests(words: &[Word]) -> CouldTest {
+    let hints = words.iter().any(|word| hints_at_checks(&word.text));
+    if hints { CouldTest::Likely } else { CouldTest::Perhaps }
 }
 
 fn hints_at_checks(word: &str) -> bool {

@@ -17,7 +17,8 @@ const LEFTOVERS: &str = ".lock go.sum .snap __snapshots__/ __pycache__/ _cache/ 
                          dist/ obj/ .next/ .gradle/ .log a.out";
 /// With one of these a runner checks nothing.
 const IDLE: &str = "--help -h --version --collect-only --co --list --listTests --list-tests -list \
-                    --fixtures --markers --dry-run --showConfig --init --print-config --watch --watchAll";
+                    --fixtures --markers --dry-run --showConfig --init --print-config \
+                    --watch --watchAll";
 /// With one of these a linter or a test runner rewrites files.
 const FIXING: &str = "--fix --write --apply --autocorrect -a -A -u --update --updateSnapshot \
                       --update-snapshots --snapshot-update --bless -update";

@@ -6,7 +6,7 @@ use super::call::Call;
 use super::flow::Risk;
 use super::scope::scope_of;
 use super::syntax::Word;
-use super::{CheckKind, CouldTest, Family, MayWrite, listed};
+use super::{CheckKind, CouldTest, Family, MayWrite, Scope, Standing, listed};
 
 pub(super) struct TaskRunner {
     pub names: &'static str,
@@ -54,14 +54,26 @@ pub(super) const TASK_RUNNERS: &[TaskRunner] = &[
     row("poe invoke", Family::Python, Style::Script, "", ""),
 ];
 
+/// The first row with a word of the task's name says what the task is. `None` is no check.
+const TASK_WORDS: &[(&str, Option<CheckKind>)] = &[
+    ("watch clean setup install server serve db data deps ui", None),
+    ("build compile typecheck type tsc types assemble", Some(CheckKind::Build)),
+    ("lint clippy vet mypy ruff eslint rubocop", Some(CheckKind::Lint)),
+    ("test tests spec e2e pytest", Some(CheckKind::Test)),
+];
+/// Words in the names of tasks that are unlikely to run tests.
+const CHORES: &str = "dev start serve fmt format clean install deploy generate migrate";
 const FILTERS: &str = "-t -k -g --grep --testNamePattern --testPathPattern --tests -Dtest -pl";
 const PACKAGE_COMMANDS: &str =
     "install i ci add remove rm uninstall update up upgrade require link dedupe audit";
 const LOOKING: &str = "ls list view info outdated why config tasks help";
+/// Programs that package managers other than npm run by name.
+const INSTALLED: &str = "jest vitest mocha playwright tsc eslint prettier";
+/// With more arguments than this, the targets are not told apart.
+const MAX_WORDS: usize = 64;
 
 impl TaskRunner {
-    /// Returns false if the row does not apply to these arguments.
-    pub(super) fn run(&self, call: &mut Call, name: &str, words: &[Word]) -> bool {
+    pub(super) fn run(&self, call: &mut Call, name: &str, words: &[Word]) {
         let (leading, rest) = Args::leading(words, self.valued);
         let is_single = matches!(self.style, Style::Script | Style::Package);
         let args = if is_single { leading } else { Args::parse(words, self.valued) };
@@ -70,134 +82,94 @@ impl TaskRunner {
             call.looks(Risk::Some);
         } else if is_single {
             self.script(call, name, rest, &args);
+        } else if args.operands.is_empty() && name == "rake" || words.len() > MAX_WORDS {
+            call.is_unfamiliar(CouldTest::Likely);
         } else {
             self.targets(call, name, words, &args);
         }
-        true
     }
 
     fn script(&self, call: &mut Call, name: &str, words: &[Word], args: &Args) {
         let says_run = words.first().is_some_and(|word| listed("run run-script r", &word.text));
         let (_, words) = Args::leading(&words[usize::from(says_run)..], self.valued);
-        let Some((task, rest)) = words.split_first() else {
-            return if name == "yarn" {
-                call.manages_packages()
-            } else {
-                call.is_unfamiliar(CouldTest::Likely)
-            };
-        };
         let is_builtin = !says_run && (self.style == Style::Package || name == "mise");
-        match &*task.text {
-            task if is_builtin && listed(PACKAGE_COMMANDS, task) => call.manages_packages(),
-            task if is_builtin && listed(LOOKING, task) => call.looks(Risk::Some),
-            // These package managers run installed programs by name.
-            task if name != "npm"
-                && listed("jest vitest mocha playwright tsc eslint prettier", task) =>
-            {
-                call.command(words);
+        let task = match words.first().map(|word| &*word.text) {
+            None if name == "yarn" => "install",
+            Some("t") if is_builtin => "test",
+            task => task.unwrap_or_default(),
+        };
+        let rest = words.get(1..).unwrap_or_default();
+        if is_builtin && listed(PACKAGE_COMMANDS, task) {
+            call.manages_packages();
+        } else if is_builtin && listed(LOOKING, task) {
+            call.looks(Risk::Some);
+        } else if self.style == Style::Package && name != "npm" && listed(INSTALLED, task) {
+            call.command(words);
+        } else {
+            let mut scope = scope_of(call, rest, FILTERS);
+            let packages = args.values("F w filter workspace");
+            scope.filters.extend(packages.map(|package| package.text.to_owned()));
+            if rest.iter().any(|word| listed("-u --fix --write", &word.text)) {
+                call.may_write(MayWrite::Anything);
             }
-            task => {
-                let packages = args.values("F w filter workspace").map(|package| package.text);
-                self.task(call, name, task, rest, packages);
-            }
+            self.task(call, name, task, scope);
         }
     }
 
     fn targets(&self, call: &mut Call, name: &str, words: &[Word], args: &Args) {
         let is_target = |text: &&str| !text.contains(['=', '$']) && text.parse::<u32>().is_err();
-        let targets: Vec<_> =
-            args.operands.iter().map(|operand| operand.text).filter(is_target).collect();
+        let operands = args.operands.iter().map(|operand| operand.text);
+        let targets: Vec<_> = operands.filter(is_target).collect();
+        let mut filters = scope_of(call, words, FILTERS).filters;
+        filters.retain(|filter| !targets.contains(&&**filter));
+
+        call.acts(Risk::High);
+        let start = call.notes.deeds.len();
         if targets.is_empty() {
             // The default target may well run the tests.
-            call.is_unfamiliar(if name == "rake" { CouldTest::Likely } else { CouldTest::Perhaps });
-            if name != "rake" {
-                call.checks(
-                    CheckKind::Build,
-                    name.to_owned(),
-                    self.family,
-                    Some("all".into()),
-                    Default::default(),
-                );
-            }
+            call.is_unfamiliar(CouldTest::Perhaps);
+            let task = Some("all".to_owned());
+            call.checks(CheckKind::Build, name.to_owned(), self.family, task, Scope::default());
         }
-        let filters = scope_of(call, words, FILTERS).filters;
-        let filters: Vec<_> = filters
-            .iter()
-            .map(String::as_str)
-            .filter(|filter| !is_among(&targets, filter))
-            .take(16)
-            .collect();
-        let start = call.notes.deeds.len();
         for target in targets.iter().filter(|&&target| target != "clean") {
-            self.task(call, name, target, &[], filters.iter().copied());
+            self.task(call, name, target, Scope { paths: Vec::new(), filters: filters.clone() });
         }
-        call.acts(Risk::High);
         let shared = call.notes.deeds.len() > start + 1;
-        call.nest_since(start, super::Standing { shared, ..Default::default() });
+        call.nest_since(start, Standing { shared, ..Standing::default() });
     }
 
-    fn task<'f>(
-        &self,
-        call: &mut Call,
-        name: &str,
-        task: &str,
-        words: &[Word],
-        filters: impl Iterator<Item = &'f str>,
-    ) {
-        let has = |list| task.split([':', '-', '_', '.']).any(|piece| listed(list, piece));
+    fn task(&self, call: &mut Call, name: &str, task: &str, scope: Scope) {
         let Some(kind) = self.kind_of(name, task) else {
-            let is_chore = has("dev start serve fmt format clean install deploy generate migrate");
-            return call.is_unfamiliar(if is_chore {
-                CouldTest::Perhaps
-            } else {
-                CouldTest::Likely
-            });
+            let chance = if says(task, CHORES) { CouldTest::Perhaps } else { CouldTest::Likely };
+            return call.is_unfamiliar(chance);
         };
-        let rewrites = words.iter().any(|word| listed("-u --fix --write", &word.text));
-        if kind == CheckKind::Build || rewrites || has("fix update") {
+        if kind == CheckKind::Build || says(task, "fix update") {
             call.may_write(MayWrite::Anything);
         }
         if kind == CheckKind::Build && self.style == Style::Phases && task != "compile" {
             call.could_test(CouldTest::Likely);
         }
-        let mut scope = scope_of(call, words, FILTERS);
-        scope.filters.extend(filters.map(str::to_owned));
         let run = if name == "npm" && task != "test" || name == "mise" { " run" } else { "" };
         call.checks(kind, format!("{name}{run} {task}"), self.family, Some(task.to_owned()), scope);
     }
 
     fn kind_of(&self, name: &str, task: &str) -> Option<CheckKind> {
-        let has = |list| task.split([':', '-', '_', '.']).any(|piece| listed(list, piece));
-        let is_name = task.len() <= 40
-            && task.bytes().all(|byte| byte.is_ascii_alphanumeric() || b":-_".contains(&byte));
-        let phases = self.style == Style::Phases;
-        if !is_name
-            || has("watch clean setup install server serve db data deps ui")
-                && !(phases && task == "install")
-        {
-            None
-        } else if has("build compile typecheck tsc types assemble")
-            || task == "type-check"
-            || task == "all"
-            || phases && has("package install")
-        {
-            Some(CheckKind::Build)
-        } else if has("lint clippy vet mypy ruff eslint rubocop")
-            || has("fmt format") && has("check")
-        {
-            Some(CheckKind::Lint)
-        } else if has("test tests spec e2e pytest")
-            || task.ends_with("Test")
-            || task == "check" && (phases || name == "make")
-            || phases && task == "verify"
-        {
-            Some(CheckKind::Test)
-        } else {
-            None
+        // The name goes into messages.
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b":-_".contains(&byte);
+        if task.len() > 40 || !task.bytes().all(is_plain) {
+            return None;
+        }
+        match (self.style, task) {
+            (Style::Phases, "check" | "verify") => Some(CheckKind::Test),
+            (Style::Phases, "package" | "install") | (_, "all") => Some(CheckKind::Build),
+            (Style::Phases, _) if task.ends_with("Test") => Some(CheckKind::Test),
+            (_, "check") if name == "make" => Some(CheckKind::Test),
+            _ if says(task, "fmt format") && says(task, "check") => Some(CheckKind::Lint),
+            _ => TASK_WORDS.iter().find(|(words, _)| says(task, words))?.1,
         }
     }
 }
 
-fn is_among(targets: &[&str], word: &str) -> bool {
-    targets.iter().take(16).any(|&target| target == word)
+fn says(task: &str, words: &str) -> bool {
+    task.split([':', '-', '_']).any(|piece| listed(words, piece))
 }

@@ -201,7 +201,7 @@ fn guesses_what_could_have_been_a_test() {
         |effects| vec![format!("{:?}", effects.could_test)],
         &[
             ("ls && git status && sed -i s/a/b/ tests/a.py", "No"),
-            ("python app.py", "Perhaps"),
+            ("python src/app.py", "Perhaps"),
             ("python - <<E 2>&1 | tail\nprint(1)\nE", "Perhaps"),
             ("npm run dev", "Perhaps"),
             ("./scripts/ci", "Likely"),
@@ -341,7 +341,8 @@ proptest! {
 
     #[test]
     fn the_short_cut_changes_no_result(line in lines_of(
-        "cat ¦pytest ¦cd ¦rm ¦git ¦commit -m ¦export ¦sh -c ¦a.py ¦b¦X=1 ¦-k ¦--a=b ¦'c d'¦\"e;\nf\" ¦é ¦*.py ¦~/g ¦\
+        "cat ¦pytest ¦cd ¦rm ¦git ¦commit -m ¦export ¦sh -c ¦a.py ¦b¦X=1 ¦-k ¦--a=b ¦\
+         'c d'¦\"e;\nf\" ¦é ¦*.py ¦~/g ¦\
          12 ¦ && ¦ || ¦ | ¦; ¦ 2>&1 ¦ >/dev/null ¦done "
     )) {
         let parsed = grammar::parse(&line, 0).filter(|script| !script.garbled);
@@ -352,7 +353,8 @@ proptest! {
 
     #[test]
     fn no_line_that_only_looks_writes(line in lines_of(
-        "cat ¦sed -i ¦git ¦mv ¦a¦ ¦\n¦'¦\"¦`¦$(¦)¦(¦{¦}¦${¦$'¦<<E¦<<¦\nE\n¦>¦<¦|¦&¦;¦\\¦#¦-¦=¦\u{10ffff}¦if ¦[[ ¦\0"
+        "cat ¦sed -i ¦git ¦mv ¦a¦ ¦\n¦'¦\"¦`¦$(¦)¦(¦{¦}¦${¦$'¦<<E¦<<¦\
+         \nE\n¦>¦<¦|¦&¦;¦\\¦#¦-¦=¦\u{10ffff}¦if ¦[[ ¦\0"
     )) {
         let effects = analyse(&line);
         prop_assert!(!effects.only_looks || effects.writes.is_empty());

@@ -5,10 +5,14 @@ use super::Claim;
 const SUBJECTS: &str = "测试 測試 用例 单测 單測";
 const VERBS: &str = "通过 通過 全绿 全綠 跑通 全过";
 /// Words between the subject and the verb.
-const LINKS: &str = "全部 已经 已經 现在 現在 目前 运行 執行 执行 顺利 成功 套件 仍然 依然 都 均 已 全 也 皆 能 ： : *";
+const LINKS: &str = "全部 已经 已經 现在 現在 目前 运行 執行 执行 顺利 成功 套件 仍然 依然 \
+                     都 均 已 全 也 皆 能 ： : *";
 /// Words before the subject that do not limit it.
 const GENERAL: &str = "所有 全部 现有 現有 全量 整个 完整 现在 目前 测试 測試 的 个 個 项 *";
-const CONDITIONS: &str = "如果 若 一旦 只要 确保 確保 应该 應該 应当 需要 请 請 等 是否 预计 可能 直到 希望 之前 此前 你说 据说 为了 让 确认一下";
+/// These void a claim from anywhere before the end of its clause.
+const CONDITIONS: &str = "如果 若 一旦 只要 等到 直到 之前 此前 你说 据说";
+/// These void a claim in the same clause.
+const HEDGES: &str = "确保 確保 应该 應該 应当 需要 请 請 等 是否 预计 可能 希望 为了 让 将";
 const NEGATIONS: &str = "未 没 沒 不 无法 無法 并非";
 
 pub(super) fn claim_in(sentence: &str) -> Option<Claim> {
@@ -16,7 +20,10 @@ pub(super) fn claim_in(sentence: &str) -> Option<Claim> {
         return None;
     }
     let clauses = clauses(sentence).take_while(|clause| !has(clause, CONDITIONS));
-    clauses.filter(|clause| !has(clause, NEGATIONS)).filter_map(claim_of_clause).max()
+    clauses
+        .filter(|clause| !has(clause, NEGATIONS) && !has(clause, HEDGES))
+        .filter_map(claim_of_clause)
+        .max()
 }
 
 fn claim_of_clause(clause: &str) -> Option<Claim> {

@@ -8,19 +8,21 @@ const VERBS: &str = "pass passes passed passing green succeed succeeds succeeded
 /// Words between the subject and the verb.
 const LINKS: &str = "are is all now still also again have has been do continue to ran run and both";
 /// Words after the verb that show that it takes no object.
-const ENDINGS: &str = "now again and with without successfully cleanly locally too as after so in";
+const ENDINGS: &str = "now again and with without successfully cleanly locally too as after so";
 /// Words after the verb that limit the claim.
-const LIMITS: &str = "for on except apart aside other besides but under individually";
+const LIMITS: &str = "for on in except apart aside other besides but under individually";
 /// Words before the subject that do not limit it.
 const GENERAL: &str = "all the every existing full entire whole test our of project's";
 /// Words after which a statement begins anew.
-const OPENERS: &str = "and so but now that confirmed verified with make makes made";
+const OPENERS: &str = "and so but now that confirmed verified with makes made";
 /// These void a claim from anywhere before the end of its clause.
-const CONDITIONS: &str = "if once when until unless whether should would will may might could must \
-                          expect expected assume assuming hope hopefully probably likely think believe \
-                          please ensure sure verify confirm check need needs want said says claims \
-                          claimed reported reports according mentioned asked before previously \
-                          earlier originally initially i'll let goal ci";
+const CONDITIONS: &str = "if once when until unless whether assuming before previously earlier \
+                          originally initially according please you";
+/// These void a claim that follows them in the same clause.
+const HEDGES: &str = "should would will may might could must expect expected assume hope hopefully \
+                      probably likely think believe ensure sure verify confirm check make need \
+                      needs want said says claims claimed reported reports mentioned asked i'll \
+                      let goal ci";
 const NEGATIONS: &str = "not no none never neither nor cannot without unable to";
 const FAILURES: &str = "fail fails failed failing failure failures broken red flaky error errors \
                         unrelated couldn't unable";
@@ -41,19 +43,20 @@ pub(super) fn claim_in(sentence: &str) -> Option<Claim> {
     claim.map(|claim| if is_limited() { Claim::SomePass } else { claim })
 }
 
-/// "Fixed the check" and "fixed the bug when the cart is empty" set no condition on what follows.
+/// "Fixed the crash when the cart is empty" sets no condition on what follows.
 fn reports_work(words: &[&str]) -> bool {
     words.iter().take(2).any(|word| listed("fixed added updated implemented removed", word))
         && !words.iter().any(|word| listed(VERBS, word))
 }
 
 fn claim_at(words: &[&str], verb: usize) -> Option<Claim> {
-    if !listed(VERBS, words[verb]) {
+    if !listed(VERBS, words[verb]) || words[..verb].iter().any(|word| listed(HEDGES, word)) {
         return None;
     }
     let subject =
         words[..verb].iter().rposition(|word| !listed(LINKS, word) && !is_number(word))?;
     let is_limited = match words.get(verb + 1) {
+        Some(&"in") if words.get(verb + 2).is_some_and(|time| is_number(time)) => false,
         Some(next) if listed(LIMITS, next) => true,
         Some(next) if !listed(ENDINGS, next) && !is_number(next) => return None,
         _ => false,
