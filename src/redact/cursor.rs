@@ -28,7 +28,7 @@ impl<'t> Cursor<'t> {
     }
 
     pub(super) fn sees(&self, wanted: &str) -> bool {
-        self.text.as_bytes()[self.at..].starts_with(wanted.as_bytes())
+        starts_with(&self.text.as_bytes()[self.at..], wanted)
     }
 
     pub(super) fn eat(&mut self, wanted: &str) -> bool {
@@ -91,6 +91,12 @@ impl<'t> Cursor<'t> {
         self.at += super::listing::gutter_len(self.rest());
         self.skip_spaces();
     }
+}
+
+/// Most tests fail at the first byte, and that is settled without a call to `memcmp`.
+#[inline]
+pub(super) fn starts_with(text: &[u8], start: &str) -> bool {
+    text.first() == start.as_bytes().first() && text.starts_with(start.as_bytes())
 }
 
 /// Where the run of wanted bytes that ends at `end` starts, at most `reach` bytes back.

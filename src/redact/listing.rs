@@ -14,13 +14,14 @@ pub(super) fn lines(text: &str, part: Range<usize>) -> impl Iterator<Item = Rang
     })
 }
 
-/// The length of what `diff`, `cat -n` or `grep` has put before a line.
+/// The length of what `diff`, `cat -n`, `grep` or a quotation has put before a line.
 pub(super) fn gutter_len(line: &str) -> usize {
-    let start = Cursor::within(line, 0, 200);
+    let mut start = Cursor::within(line, 0, 200);
+    start.skip(|byte| matches!(byte, b' ' | b'\t' | b'>'));
     let named = after_file_name(start).unwrap_or(start);
     let mut line = after_number(named).unwrap_or(named);
     if !line.sees("-----") || line.sees("------") {
-        line.eat_any(&["+", "-", ">"]);
+        line.eat_any(&["+", "-"]);
     }
     line.at
 }
@@ -33,7 +34,6 @@ fn after_file_name(mut line: Cursor) -> Option<Cursor> {
 }
 
 fn after_number(mut line: Cursor) -> Option<Cursor> {
-    line.skip_spaces();
     let digits = line.take(|byte| byte.is_ascii_digit()).len();
     let is_closed = line.eat_any(&["\t", "→", ":", "-", " |", "|"]) || line.rest().is_empty();
     ((1..=6).contains(&digits) && is_closed).then_some(line)

@@ -66,12 +66,18 @@ pub(super) fn looks_random(text: &str) -> bool {
     text.len() >= 8 && oddness(text) >= 42
 }
 
+/// Long and random in both letter cases, which hashes and most ids are not.
+pub(super) fn is_mixed(word: &str) -> bool {
+    let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
+    word.len() >= 20 && has_both_cases && oddness(word) >= 50
+}
+
 /// Whether a value is so unlike a word that it means the same secret wherever it stands.
 pub(super) fn is_distinctive(value: &str, is_known_secret: bool) -> bool {
     let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    let is_mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+    let has_both = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
     if is_known_secret {
-        looks_random(value) || is_mixed && value.len() >= 12
+        looks_random(value) || has_both && value.len() >= 12
     } else {
         looks_random(value) && value.len() >= 16
     }
@@ -79,4 +85,8 @@ pub(super) fn is_distinctive(value: &str, is_known_secret: bool) -> bool {
 
 pub(super) fn is_base64(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '+' | '/' | '=')
+}
+
+pub(super) fn is_one_case(text: &str) -> bool {
+    !text.contains(char::is_lowercase) || !text.contains(char::is_uppercase)
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::values::{self, is_stand_in};
+use super::harmless::is_stand_in;
+use super::values;
 use super::{EMAIL, PASSWORD, Search};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
 use crate::redact::spelling::looks_random;
@@ -40,7 +41,13 @@ pub(super) fn read_url(search: &mut Search, slashes: Range<usize>) -> usize {
 /// The `user:password` of a URL without its scheme. People leave `@` and `/` in it unescaped.
 fn login_of(url: &str) -> Option<&str> {
     let first = url.find('@')?;
-    let host_end = url[first..].find(['/', '?', ',']).map_or(url.len(), |length| first + length);
+    let mut host_end =
+        url[first..].find(['/', '?', ',']).map_or(url.len(), |length| first + length);
+    let is_host =
+        url[first..host_end].contains(['.', ':']) || url[first..].starts_with("@localhost");
+    if !is_host && !url.contains("/@") {
+        host_end = url.len();
+    }
     let login = &url[..url[..host_end].rfind('@')?];
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let after_port = password.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -68,7 +75,7 @@ pub(super) fn read_at_sign(search: &mut Search, sign: Range<usize>) -> usize {
         !is_stand_in(password)
             && (is_database || is_mixed && values::is_password_like(password) && host != "sha256")
     });
-    if let Some(password) = password.filter(|password| !password.contains([':', '/'])) {
+    if let Some(password) = password.filter(|password| !password.contains([':', '/', '@'])) {
         search.add(sign.start - password.len()..sign.start, PASSWORD);
     } else if let Some(address) = email_around(text, sign.start, host.trim_end_matches(['.', '-']))
     {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::names::{self, Sense};
 use super::values::{self, Tie, Value};
-use super::{PASSWORD, SECRET, Search};
+use super::{Search, nearby};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
-use crate::redact::spelling::looks_random;
+use crate::redact::spelling::{is_base64, is_mixed, looks_random, oddness};
 
 const LONGEST_NAME: usize = 64;
 /// How far past its name a value may start.
@@ -44,7 +44,9 @@ pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {
     let mut after = Cursor::within(text, trigger.end, LONGEST_NAME);
     after.skip(is_in_name);
     let end = after.at;
-    if matches!(after.peek(), None | Some(b'.' | b'/' | b';' | b',' | b'\n')) {
+    if matches!(after.peek(), None | Some(b'.' | b'/' | b'+' | b';' | b','))
+        && !text[..end].ends_with("jwt")
+    {
         return end;
     }
     let start = run_start(text, trigger.start, LONGEST_NAME, is_in_name);
@@ -58,13 +60,28 @@ pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {
     let lead = &text[run_start(text, lead_end, 16, |byte| byte.is_ascii_alphabetic())..lead_end];
     let Some(sense) = names::sense(&text[start..end], lead) else { return end };
     let name = Name { text: &text[start..end], before: line_before(text, start) };
-    read_value(search, &name, sense, end).unwrap_or(end)
+    if is_part_of_data(text, start..end) {
+        return end;
+    }
+    read_value(search, &name, sense, end)
+        .or_else(|| nearby::read(search, sense, end))
+        .unwrap_or(end)
+}
+
+/// Base64 spells `pw` and `key` by chance, and an ARN has `secret` as one of its fields.
+fn is_part_of_data(text: &str, name: Range<usize>) -> bool {
+    let word = &text[run_start(text, name.start, 80, |byte| byte.is_ascii_graphic())..name.end];
+    let encoded = &text
+        [run_start(text, name.end, 32, |byte| is_base64(byte.into()) && byte != b'=')..name.end];
+    word.contains("arn:") && text[..name.start].ends_with(':')
+        || is_mixed(encoded) && (name.len() < 5 || oddness(&text[name]) >= 42)
 }
 
 pub(super) fn read_cjk_name(search: &mut Search, name: Range<usize>) -> usize {
     let text = &search.text[name.clone()];
     let sense = if names::CJK_PASSWORDS.contains(&text) { Sense::Password } else { Sense::Secret };
-    read_value(search, &Name { text, before: "" }, sense, name.end).unwrap_or(name.end)
+    let end = read_value(search, &Name { text, before: "" }, sense, name.end);
+    end.or_else(|| nearby::read(search, sense, name.end)).unwrap_or(name.end)
 }
 
 fn read_value(search: &mut Search, name: &Name, sense: Sense, name_end: usize) -> Option<usize> {
@@ -76,6 +93,7 @@ fn read_value(search: &mut Search, name: &Name, sense: Sense, name_end: usize) -
     if tie != Tie::Mentioned {
         is_block = cursor.eat_any(&[">-", "|-", ">", "|"]);
         if step_to_next_line(&mut cursor) {
+            step_to_next_line(&mut cursor);
             tie = if is_block { Tie::Spaced } else { Tie::Mentioned };
         }
     }
@@ -87,7 +105,7 @@ fn read_value(search: &mut Search, name: &Name, sense: Sense, name_end: usize) -
     while let Some(end) = is_block.then(|| next_random_line(text, range.end)).flatten() {
         range.end = end;
     }
-    Some(search.add(range, if sense == Sense::Password { PASSWORD } else { SECRET }))
+    Some(search.add(range, sense.kind()))
 }
 
 /// Steps from the end of a name to its value, and says how the two are joined.
@@ -114,7 +132,7 @@ fn markup(cursor: &mut Cursor, name: &Name, is_quoted: bool) -> Option<Tie> {
     let opening = name.before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
     let is_element = (is_quoted || opening.ends_with('<')) && cursor.eat(">");
     cursor.eat("<![CDATA[");
-    is_element.then_some(if is_quoted { Tie::Mentioned } else { Tie::Spaced })
+    is_element.then_some(Tie::Spaced)
 }
 
 /// `name: DB_PASSWORD` and then `value: …`, in YAML, JSON, XML and HCL.
@@ -176,9 +194,14 @@ fn skip_type(cursor: &mut Cursor) {
 
 /// A string that follows as an argument or a fallback: `("KEY", "…")`, `setKey("…")`, `KEY || "…"`.
 fn argument(cursor: &mut Cursor, name: &Name, is_quoted: bool) -> Option<Tie> {
+    let opening = name.before.rfind(['"', '\'']).map(|quote| &name.before[..quote]);
     let is_first_argument =
-        is_quoted && name.before.trim_end_matches(['"', '\'', '\\']).ends_with('(');
-    let is_argument = is_first_argument && cursor.eat(",") || !is_quoted && cursor.eat("(");
+        is_quoted && opening.is_some_and(|code| code.trim_end_matches([' ', '\\']).ends_with('('));
+    // Browser tests name a field, and then type into it.
+    let is_typed =
+        is_quoted && cursor.eat_any(&[").fill(", ").type(", ").send_keys(", ").sendKeys("]);
+    let is_argument =
+        is_typed || is_first_argument && cursor.eat(",") || !is_quoted && cursor.eat("(");
     cursor.eat(")");
     cursor.skip_spaces();
     (is_argument || cursor.eat_any(&["||", "??", "or ", "?:"])).then_some(())?;
@@ -202,7 +225,9 @@ fn sentence(cursor: &mut Cursor, name: &Name, _: bool) -> Option<Tie> {
         return Some(Tie::Flag);
     }
     let mut ahead = *cursor;
-    for _ in 0..6 {
+    let is_subject =
+        ahead.clone().eat_any(&["is", "was ", "to ", "for ", "of ", "on ", "has ", "I "]);
+    for _ in 0..if is_subject { 6 } else { 0 } {
         let word = ahead.take(|byte| is_in_name(byte) || matches!(byte, b'@' | b'.' | b'\''));
         let is_verb = ahead.eat(":") || matches!(word, "is" | "was" | "to" | "now");
         if !ahead.skip_spaces() || looks_random(word) && word.contains(char::is_numeric) {

@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use super::{PASSWORD, Search, cookies, values};
+use super::{PASSWORD, Search, cookies, harmless};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
+use crate::redact::spelling::is_mixed;
 
 pub(super) const TRIGGERS: &[&str] = &[
     "curl ",
@@ -35,7 +36,9 @@ pub(super) const TRIGGERS: &[&str] = &[
     "ipmit",
     "security ",
     "secret set",
+    "secret gen",
     "sqlplus",
+    "twine ",
 ];
 
 enum Takes {
@@ -43,6 +46,8 @@ enum Takes {
     Value(&'static str),
     /// Only `-pVALUE`; the word after a lone `-p` is something else.
     Attached(&'static str),
+    /// Only `-k VALUE`; `-keyout` is another flag.
+    Apart(&'static str),
     /// `-u USER:VALUE`, with this separator.
     Login(&'static str, char),
     /// The last word, if this one is there.
@@ -52,31 +57,35 @@ enum Takes {
     Cookies(&'static str),
     /// `USER/VALUE@HOST`.
     OracleLogin,
+    /// A random first argument.
+    Token,
+    /// Every `--from-literal=NAME=VALUE`.
+    Literals,
 }
 
-use Takes::{Attached, Cookies, Last, Login, OracleLogin, Piped, Value};
+use Takes::{Apart, Attached, Cookies, Last, Literals, Login, OracleLogin, Piped, Token, Value};
 
 /// How the program's name starts, and how it takes a password. Flags are separated by spaces.
 const COMMANDS: &[(&[&str], &[Takes])] = &[
     (&["curl"], &[Login("-u --user -U --proxy-user -su -sSu", ':'), Cookies("-b")]),
     (&["http"], &[Login("-a --auth", ':')]),
     (&["mysql", "mariadb"], &[Attached("-p")]),
-    (&["mongo", "cqlsh"], &[Value("-p")]),
+    (&["mongo", "cqlsh", "twine"], &[Value("-p")]),
     (&["sshpass"], &[Value("-p")]),
     (&["redis-", "valkey-"], &[Value("-a")]),
     // As in `docker login`, `az login`, `oc login` and `helm registry login`.
-    (&["login"], &[Value("-p"), Piped("--password-stdin"), Piped("--with-token")]),
+    (&["login"], &[Value("-p"), Piped("--password-stdin"), Piped("--with-token"), Token]),
     (&["sqlcmd", "bcp", "zip", "unzip", "mosquitto_", "ipmitool"], &[Value("-P")]),
     (&["ldap", "security"], &[Value("-w")]),
     (&["7z"], &[Attached("-p")]),
-    (&["openssl"], &[Value("-k"), Login("-pass -passin -passout -password", ':')]),
+    (&["openssl"], &[Apart("-k"), Login("-pass -passin -passout -password", ':')]),
     (&["ssh-keygen"], &[Value("-N -P")]),
     (&["htpasswd"], &[Last("-b -bc -cb -nb -bn -Bb -bB -Bbn -nbB -Bbc -cbB")]),
     (&["rabbitmqctl"], &[Last("add_user change_password")]),
     (&["smbclient"], &[Login("-U --user", '%')]),
     (&["lftp"], &[Login("-u", ',')]),
     (&["sudo"], &[Piped("-S")]),
-    (&["secret"], &[Value("-b --body")]),
+    (&["secret"], &[Value("-b --body"), Literals]),
     (&["sqlplus"], &[OracleLogin]),
 ];
 
@@ -91,9 +100,16 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
         |(names, _): &&(&[&str], _)| names.iter().any(|name| program.starts_with(name));
     let Some((_, ways)) = COMMANDS.iter().find(is_program) else { return line.at };
     let name_end = line.at;
-    let words: Vec<_> = std::iter::from_fn(|| next_word(&mut line)).take(40).collect();
-    for way in *ways {
-        let Some(value) = locate(way, text, &words, trigger.start) else { continue };
+    let words = std::iter::from_fn(|| next_word(&mut line));
+    let words: Vec<_> = words.take_while(|word| text[word.clone()] != *program).take(40).collect();
+    let values_of = |way: &'static Takes| {
+        let values = match way {
+            Literals => words.iter().filter_map(|word| literal(text, word)).collect(),
+            _ => Vec::from_iter(locate(way, text, &words, trigger.start)),
+        };
+        values.into_iter().map(move |value| (way, value))
+    };
+    for (way, value) in ways.iter().flat_map(values_of) {
         let word = &text[value.clone()];
         let is_port = word.contains(':') && word.bytes().all(|b| b.is_ascii_digit() || b == b':');
         if matches!(way, Cookies(_)) {
@@ -101,7 +117,7 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
         } else if word.len() >= 3
             && !word.starts_with('-')
             && !is_port
-            && !values::is_stand_in(word)
+            && !harmless::is_stand_in(word)
         {
             search.add(value, PASSWORD);
         }
@@ -121,7 +137,9 @@ fn next_word(line: &mut Cursor) -> Option<Range<usize>> {
     if !is_separated || line.eat_any(&["|", "&", ";", ">", "<", "#"]) {
         return None;
     }
-    line.skip(|byte| byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte));
+    while line.skip(|byte| byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte))
+        || line.eat_any(&["«", "»"])
+    {}
     let mut quoted = *line;
     if let Some(quote) = quoted.eat_quote().filter(|&quote| quote != "`") {
         let inner = quoted.rest().split('\n').next().and_then(|rest| rest.find(quote));
@@ -167,12 +185,23 @@ fn locate(way: &Takes, text: &str, words: &[Range<usize>], program: usize) -> Op
         }
         Last(flags) if has(flags) && words.len() >= 3 => Some(unquote(text, words.last()?.clone())),
         Piped(flag) if has(flag) => echoed(text, program),
-        Last(_) | Piped(_) => None,
+        Apart(flag) => {
+            let pair = words.windows(2).find(|pair| word(&pair[0]) == flag)?;
+            Some(unquote(text, pair[1].clone()))
+        }
+        Token => Some(unquote(text, words.first()?.clone())).filter(|first| is_mixed(word(first))),
+        Last(_) | Piped(_) | Literals => None,
         OracleLogin => {
             let password = words.iter().find_map(|login| after(login.clone(), '/'))?;
             Some(password.start..password.start + word(&password).rfind('@')?)
         }
     }
+}
+
+fn literal(text: &str, word: &Range<usize>) -> Option<Range<usize>> {
+    text[word.clone()].strip_prefix("--from-literal=")?;
+    let pair = unquote(text, word.start + "--from-literal=".len()..word.end);
+    Some(unquote(text, pair.start + text[pair.clone()].find('=')? + 1..pair.end))
 }
 
 /// The last word of an `echo` or `printf` that is piped into the command.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Search, values};
+use super::{Search, harmless};
 use crate::redact::cursor::Cursor;
 use crate::redact::spelling::looks_random;
 
@@ -24,7 +24,8 @@ pub(super) fn read_pairs(search: &mut Search, start: usize) -> usize {
         }
         let value = pairs.take(|byte| byte.is_ascii_graphic() && !b";,\"'`\\".contains(&byte));
         let letters = value.bytes().filter(u8::is_ascii_alphabetic).count();
-        if value.len() >= 12 && letters >= 4 && looks_random(value) && !values::is_stand_in(value) {
+        if value.len() >= 12 && letters >= 4 && looks_random(value) && !harmless::is_stand_in(value)
+        {
             search.add(pairs.at - value.len()..pairs.at, "cookie");
         }
         if !pairs.eat(";") {

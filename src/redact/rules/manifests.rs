@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{SECRET, Search, values};
+use super::{SECRET, Search, harmless};
 use crate::redact::cursor::Cursor;
 use crate::redact::{listing, spans};
 
@@ -24,10 +24,9 @@ pub(super) fn read_secret(search: &mut Search, kind: Range<usize>) -> usize {
     let mut read_to = kind.end;
     for range in listing::lines(text, start..spans::floor(text, kind.end + REACH)) {
         let mut line = Cursor::new(&text[..range.end], range.start);
-        let is_separator =
-            line.rest().trim_start_matches(['+', ' ']) == "---" || line.sees("diff ");
-        line.at += listing::gutter_len(line.rest());
-        let indent = line.take(|byte| byte == b' ').len();
+        line.skip_gutter();
+        let is_separator = matches!(line.rest(), "--" | "---") || line.sees("diff ");
+        let indent = line.at - range.start;
         if is_separator || line.sees("apiVersion:") {
             if range.start > kind.end
                 && (is_separator || data_indent.is_some() || !entries.is_empty())
@@ -43,7 +42,7 @@ pub(super) fn read_secret(search: &mut Search, kind: Range<usize>) -> usize {
         }
         read_to = read_to.max(range.end);
     }
-    for value in entries.into_iter().filter(|value| !values::is_stand_in(&text[value.clone()])) {
+    for value in entries.into_iter().filter(|value| !harmless::is_stand_in(&text[value.clone()])) {
         search.add(value, SECRET);
     }
     read_to

@@ -8,20 +8,23 @@ mod addresses;
 mod assignments;
 mod commands;
 mod cookies;
+mod harmless;
+mod logins;
 mod manifests;
 mod names;
+mod nearby;
 mod private_keys;
 mod shapes;
 mod tokens;
+mod triggers;
 mod values;
 
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 use super::Pattern;
 use super::spans::Span;
+use triggers::Triggers;
 
 pub(super) const EMAIL: &str = "email";
 pub(super) const PRIVATE_KEY: &str = "private-key";
@@ -31,7 +34,7 @@ const PASSWORD: &str = "password";
 const SECRET: &str = "secret";
 
 struct Rule {
-    /// In any letter case.
+    /// Written in lower case, found in any.
     triggers: &'static [&'static str],
     action: Action,
 }
@@ -55,11 +58,12 @@ const fn regex(triggers: &'static [&'static str], kind: &'static str, regex: &'s
 }
 
 const RULES: &[Rule] = &[
-    read(&["te key-", "te key b", "te key -", "ate-lines:"], private_keys::read_marker),
+    read(&["te key-", "te key b", "te key -", "te%20key", "ate-lines:"], private_keys::read_marker),
     read(&["://", r":\/\/"], addresses::read_url),
     read(&["@"], addresses::read_at_sign),
     read(names::TRIGGERS, assignments::read_name),
     read(names::CJK_TRIGGERS, assignments::read_cjk_name),
+    read(logins::TRIGGERS, logins::read),
     read(&["cookie"], cookies::read),
     read(commands::TRIGGERS, commands::read),
     read(&["d: secret", r#"d": "secret""#], manifests::read_secret),
@@ -74,9 +78,20 @@ const RULES: &[Rule] = &[
         r"(?:/webhooks/\d{15,}|/IncomingWebhook|/hooks/catch/\d+|/bot/v2/hook)/(?<secret>[\w/-]{6,})",
     ),
     regex(
+        &["infura.io/", "hemy.com/v", "knode.pro/", "hc-ping.", "ifttt.com/"],
+        "token",
+        r"(?:infura\.io/(?:ws/)?v3|alchemy\.com/v2|quiknode\.pro|hc-ping\.com|/with/key)/(?<secret>[\w-]{20,})",
+    ),
+    regex(&["?code=", "&code="], "token", r"[?&]code=(?<secret>[\w%./=~-]{20,})"),
+    regex(
+        &["$producti", "$sandbox$"],
+        "token",
+        r"token\$(?:production|sandbox)\$(?<secret>\w{16}\$\w{32})",
+    ),
+    regex(
         &["ified by", "ified with"],
         PASSWORD,
-        r#"(?i)identified (?:with \w+ )?by (?:\\?['"])(?<secret>[^'"\n]*[^'"\n\\])"#,
+        r#"(?:IDENTIFIED (?:WITH \w+ )?BY \\?"|(?i:identified (?:with \w+ )?by )\\?')(?<secret>[^'"\n]*[^'"\n\\])"#,
     ),
     regex(&[r#""kty"#], PRIVATE_KEY, r#""(?:[dpqk]|dp|dq|qi)\\?": ?\\?"(?<secret>[\w-]{22,})"#),
     regex(
@@ -113,34 +128,35 @@ impl Search<'_> {
     }
 }
 
-struct Triggers {
-    automaton: AhoCorasick,
-    /// For each of the automaton's patterns, its place in [`RULES`].
-    rules: Vec<usize>,
-}
+/// Chinese and Japanese triggers would double the automaton's size, so they have their own.
+static ASCII: LazyLock<Triggers> = LazyLock::new(|| triggers(true));
+static CJK: LazyLock<Triggers> = LazyLock::new(|| triggers(false));
 
-static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
+fn triggers(ascii: bool) -> Triggers {
     let of_rule = |(index, rule): (usize, &Rule)| rule.triggers.iter().map(move |t| (*t, index));
-    let (patterns, rules): (Vec<_>, _) = RULES.iter().enumerate().flat_map(of_rule).unzip();
-    let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).prefilter(false).kind(Some(AhoCorasickKind::DFA));
-    Triggers { automaton: builder.build(patterns).expect("the triggers are few"), rules }
-});
+    let all = RULES.iter().enumerate().flat_map(of_rule);
+    Triggers::new(all.filter(|(trigger, _)| trigger.is_ascii() == ascii).collect())
+}
 
 /// Every span that a rule finds, in no order. They may overlap.
 pub(super) fn find(text: &str) -> Vec<Span> {
     let mut search = Search { text, found: Vec::new(), read_to: 0 };
     tokens::read_long_words(&mut search);
-    let mut read_to = [0; RULES.len()];
-    let Triggers { automaton, rules } = &*TRIGGERS;
-    for trigger in automaton.find_overlapping_iter(text) {
-        let rule = rules[trigger.pattern()];
-        if trigger.start() >= read_to[rule] {
-            search.read_to = read_to[rule];
-            read_to[rule] = apply(rule, &mut search, trigger.range());
-        }
+    apply_rules(&ASCII, &mut search);
+    if text.bytes().fold(false, |any, byte| any | matches!(byte, 0xe3..=0xe9)) {
+        apply_rules(&CJK, &mut search);
     }
     search.found
+}
+
+fn apply_rules(triggers: &Triggers, search: &mut Search) {
+    let mut read_to = [0; RULES.len()];
+    triggers.find(search.text, |rule, trigger| {
+        if trigger.start >= read_to[rule] {
+            search.read_to = read_to[rule];
+            read_to[rule] = apply(rule, search, trigger);
+        }
+    });
 }
 
 fn apply(rule: usize, search: &mut Search, trigger: Range<usize>) -> usize {
@@ -150,7 +166,7 @@ fn apply(rule: usize, search: &mut Search, trigger: Range<usize>) -> usize {
         Action::Match { kind, regex } => {
             let pattern = COMPILED[rule].get_or_init(|| Pattern::new(regex).expect("a valid rule"));
             let text = search.text;
-            let is_real = |span: &Span| !values::is_stand_in(span.of(text));
+            let is_real = |span: &Span| !harmless::is_stand_in(span.of(text));
             search.found.extend(pattern.find(text, kind).filter(is_real));
             text.len()
         }

@@ -2,7 +2,7 @@
 
 pub(super) const TRIGGERS: &[&str] = &[
     "pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "sig", "sess", "salt",
-    "pepper", "psk", "_pat", "hmac",
+    "pepper", "psk", "_pat", "hmac", "ssws", "jwt",
 ];
 pub(super) const CJK_PASSWORDS: [&str; 4] = ["密码", "密碼", "口令", "パスワード"];
 pub(super) const CJK_TRIGGERS: &[&str] = &[
@@ -30,6 +30,12 @@ pub(super) enum Sense {
     Secret,
     /// The value may be a plain word.
     Password,
+}
+
+impl Sense {
+    pub(super) fn kind(self) -> &'static str {
+        if self == Self::Password { super::PASSWORD } else { super::SECRET }
+    }
 }
 
 /// Words that follow a name without changing what it names.
@@ -105,6 +111,12 @@ const ABOUT: &[&str] = &[
     "public",
     "mint",
     "sid",
+    "nonce",
+    "state",
+    "cursor",
+    "request",
+    "trace",
+    "integrity",
 ];
 const PUBLIC: &[&str] = &[
     "public",
@@ -135,6 +147,7 @@ const PUBLIC: &[&str] = &[
     "unique",
     "s3",
     "gpg",
+    "socket",
 ];
 const SECRET_KEYS: &[&str] = &[
     "api",
@@ -164,6 +177,8 @@ const SECRET_KEYS: &[&str] = &[
     "deploy",
     "write",
     "role",
+    "unseal",
+    "recovery",
 ];
 const SECRET_TOKENS: &[&str] = &[
     "access", "auth", "api", "refresh", "bearer", "bot", "private", "secret", "session", "oauth",
@@ -193,11 +208,23 @@ pub(super) fn sense(name: &str, lead: &str) -> Option<Sense> {
         inside.chain(sense_of("", words[0], false)).any(|sense| sense >= Sense::Secret)
             || others.contains(&"token") && is_variable
     };
+    // Test runners print it before a test's name.
+    if name == "PASS" {
+        return Some(Sense::Possible);
+    }
     match sense_of(before, last, is_variable) {
         Some(Sense::Doubtful) if last == "key" && !others.is_empty() => Some(Sense::Possible),
-        None if !ABOUT.contains(&last) && has_secret_inside() => Some(Sense::Possible),
+        None if has_secret_inside() && !words[1..].iter().any(|word| ABOUT.contains(word)) => {
+            Some(Sense::Possible)
+        }
         sense => sense,
     }
+}
+
+/// Whether a name says that its value is public, or only about a secret.
+pub(super) fn is_public(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    words(name).any(|word| ABOUT.contains(&&lower[word.clone()]) || PUBLIC.contains(&&lower[word]))
 }
 
 fn sense_of(before: &str, last: &str, is_variable: bool) -> Option<Sense> {
@@ -209,19 +236,24 @@ fn sense_of(before: &str, last: &str, is_variable: bool) -> Option<Sense> {
         |noun: &str, list: &[&str]| qualifier(noun).is_some_and(|word| list.contains(&word));
     Some(match last {
         _ if ends(&["password", "passwd", "passphrase", "passcode", "passwort"]) => Sense::Password,
+        "userpass" => return None,
+        // In git's settings this is the id of a key.
+        "signingkey" => Sense::Doubtful,
         "requirepass" | "masterauth" | "rootpw" | "bindpw" | "sshpass" | "psk" => Sense::Password,
-        "pass" | "pw" | "pwd" if is_variable => Sense::Password,
+        "pw" | "pwd" => Sense::Password,
+        "pass" if is_variable => Sense::Password,
         _ if ["pass", "pw", "pwd"].iter().any(|noun| is_one_of(noun, PASS_OWNERS)) => {
             Sense::Password
         }
-        "pwd" | "pass" | "pw" | "authorization" | "credential" | "credentials" => Sense::Secret,
+        "pass" | "authorization" => Sense::Secret,
         _ if ends(&["secret", "apikey"]) => Sense::Secret,
         _ if is_one_of("key", SECRET_KEYS) || is_one_of("token", SECRET_TOKENS) => Sense::Secret,
         _ if is_one_of("key", PUBLIC) || is_one_of("token", PUBLIC) => return None,
         "key" if is_variable => Sense::Possible,
         "key" | "sig" | "signature" | "session" | "hmac" => Sense::Doubtful,
         "keys" | "tokens" | "secrets" if is_variable || before == "api" => Sense::Possible,
-        "auth" | "bearer" | "creds" | "salt" | "pepper" | "pat" | "sk" => Sense::Possible,
+        "auth" | "jwt" | "bearer" | "ssws" | "salt" | "pepper" | "pat" => Sense::Possible,
+        "credential" | "credentials" | "creds" => Sense::Possible,
         "id" if before == "secret" => Sense::Possible,
         _ if ends(&["token", "key", "sessid", "jsessionid"]) => Sense::Possible,
         _ => return None,

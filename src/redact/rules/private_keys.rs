@@ -16,7 +16,7 @@ pub(super) fn read_marker(search: &mut Search, trigger: Range<usize>) -> usize {
     let text = search.text;
     let before = line_before(text, trigger.start);
     let label = |word| before.rfind(word).filter(|at| before.len() - at <= 32);
-    let (begin, end) = (label("BEGIN "), label("END "));
+    let (begin, end) = (label("BEGIN"), label("END"));
     let body = if end > begin {
         let marker = trigger.start - before.len() + end.unwrap_or(0);
         body_before(text, search.read_to.min(marker)..marker)
@@ -60,11 +60,13 @@ fn runs(text: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
     let mut at = start;
     std::iter::from_fn(move || {
         let mut gap = Cursor::within(text, at, LONGEST_GAP);
-        while gap.skip(|byte| !is_base64(byte.into()) && byte != b'\\')
-            || gap.eat_any(&[r"\n", r"\r", r"\t", r"\"])
+        while gap.skip(|byte| !is_base64(byte.into()) && byte != b'\\' && byte != b'%')
+            || gap.eat_any(&[r"\n", r"\r", r"\t", r"\", "%0A", "%20", "%"])
         {}
         let mut run = Cursor::new(text, gap.at);
-        while run.skip(|byte| is_base64(byte.into())) || run.eat(r"\/") {}
+        while run.skip(|byte| is_base64(byte.into())) || run.eat_any(&[r"\/", "%2B", "%2F", "%3D"])
+        {
+        }
         at = run.at;
         (gap.at < at).then_some(gap.at..at)
     })

@@ -81,6 +81,7 @@ pub(super) const SHAPES: &[Shape] = &[
     prefix("pinecone-key", "pcsk_", UrlSafe, 30),
     prefix("tavily-key", "tvly-", UrlSafe, 24),
     prefix("firecrawl-key", "fc-", Hex, 32),
+    prefix("voyage-key", "pa-", UrlSafe, 43),
     prefix("jina-key", "jina_", UrlSafe, 40),
     prefix("wandb-key", "wandb_v1_", UrlSafe, 30),
     prefix("databricks-token", "dapi dose", Hex, 32),
@@ -116,6 +117,7 @@ pub(super) const SHAPES: &[Shape] = &[
     prefix("vault-token", "hvs. hvb. hvr.", UrlSafe, 20),
     prefix("doppler-token", "dp.pt. dp.st. dp.ct. dp.sa. dp.scim. dp.audit.", Dotted, 30),
     prefix("onepassword-token", "ops_eyJ", Base64, 40),
+    prefix("onepassword-key", "A3-", UrlSafe, 36),
     prefix("age-key", "AGE-SECRET-KEY-1", UpperCase, 30),
     prefix("laravel-key", "base64:", Base64, 43),
     // Code, packages and CI
@@ -138,12 +140,17 @@ pub(super) const SHAPES: &[Shape] = &[
     prefix("sonar-token", "squ_ sqp_ sqa_", Hex, 40),
     prefix("sourcegraph-token", "sgp_", UrlSafe, 40),
     prefix("postman-key", "PMAK- PMAT-", UrlSafe, 24),
+    prefix("snyk-token", "snyk_uat. snyk_sat.", Dotted, 40),
+    prefix("octopus-key", "API-", UpperCase, 26),
+    prefix("wakatime-key", "waka_", UrlSafe, 36),
     prefix("prefect-key", "pnu_ pnb_", Alphanumeric, 30),
     // Monitoring
     prefix("sentry-token", "sntrys_ sntryu_ sntrya_", Base64, 30),
     prefix("grafana-token", "glsa_ glc_ eyJrIjoi", Base64, 30),
     prefix("newrelic-key", "NRAK- NRII- NRIQ- NRAA-", UrlSafe, 24),
     prefix("dynatrace-token", "dt0c01. dt0s01. dt0s16.", Dotted, 40),
+    prefix("honeycomb-key", "hcaik_ hcxik_ hcamk_", Alphanumeric, 50),
+    prefix("axiom-token", "xaat- xapt-", UrlSafe, 36),
     prefix("posthog-key", "phx_ phs_", Alphanumeric, 30),
     // Messages and documents
     prefix(
@@ -172,10 +179,12 @@ pub(super) const SHAPES: &[Shape] = &[
     prefix("adobe-secret", "p8e-", UrlSafe, 30),
     // Payments and shops
     prefix("stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_", Alphanumeric, 16),
+    prefix("woocommerce-secret", "cs_", Hex, 40),
     prefix("webhook-secret", "whsec_", Base64, 20),
     prefix("shopify-token", "shpat_ shpca_ shppa_ shpss_", Hex, 30),
     prefix("square-token", "sq0atp- sq0csp-", UrlSafe, 20),
     prefix("square-token", "EAAA", UrlSafe, 60),
+    prefix("mercadopago-token", "APP_USR-", UrlSafe, 60),
     prefix("plaid-token", "access-production- access-development- access-sandbox-", UrlSafe, 36),
     prefix("flutterwave-key", "FLWSECK- FLWSECK_TEST-", UrlSafe, 12),
     prefix("easypost-key", "EZAK EZTK", Alphanumeric, 50),

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::shapes::{AWS_KEY_ID, Alphabet, SHAPES, Shape};
-use super::{SECRET, Search, private_keys, values};
+use super::{SECRET, Search, harmless, private_keys};
 use crate::redact::cursor::{Cursor, is_word_start, run_start};
-use crate::redact::spelling::{is_base64, looks_random, oddness};
+use crate::redact::spelling::{is_base64, is_mixed, looks_random, oddness};
 
 const SHORTEST_TOKEN: usize = 20;
 /// A token is judged by this much of it.
@@ -53,10 +53,28 @@ const PUBLIC_PREFIXES: &[&str] = &[
     "cursor",
     "build",
     "job",
+    "ctc",
+    "sha",
+    "git",
+    "rev",
+    "ref",
+    "blob",
+    "img",
+    "tmp",
+    "temp",
+    "test",
+    "obj",
+    "tree",
+    "item",
+    "doc",
+    "conv",
+    "cntr",
+    "mcp",
     "task",
     "session",
 ];
-const SECRET_PREFIXES: &[&str] = &["live", "sk", "pat", "secret", "apikey", "tok"];
+const SECRET_PREFIXES: &[&str] =
+    &["live", "sk", "pat", "secret", "apikey", "tok", "api", "prod", "key", "token"];
 
 const IS_IN_WORD: [bool; 256] = {
     let mut table = [false; 256];
@@ -103,8 +121,20 @@ pub(super) fn read_long_words(search: &mut Search) {
         let word = start..start + bytes[start..].iter().take_while(|byte| is_in_word(byte)).count();
         let is_telling = |byte: &&u8| byte.is_ascii_digit() || byte.is_ascii_uppercase();
         let may_be_random = bytes[word.clone()].iter().filter(is_telling).nth(2).is_some();
-        start = if may_be_random { read_word(search, word) } else { word.end };
+        start = if may_be_random && !is_digest(&search.text[word.clone()]) {
+            read_word(search, word)
+        } else {
+            word.end
+        };
     }
+}
+
+/// Lock files are full of Base64 digests, in which a short mark turns up by chance.
+fn is_digest(word: &str) -> bool {
+    word.len() <= 100
+        && ["sha512-", "sha384-", "sha256-", "sha256=", "h1:"]
+            .iter()
+            .any(|label| word.starts_with(label))
 }
 
 /// Returns where to go on, which is past the word if a key continues on further lines.
@@ -114,12 +144,26 @@ fn read_word(search: &mut Search, word: Range<usize>) -> usize {
     while at + 2 < word.end {
         let (first, second) = (text.as_bytes()[at], text.as_bytes()[at + 1]);
         let is_opening = index.openings[usize::from(first)] & (1 << second) != 0;
-        let end = (is_opening.then(|| read_shape(search, free_from, at)).flatten())
-            .or_else(|| is_word_start(text, at).then(|| read_unlisted(search, at)).flatten());
+        let mut end = if is_opening { read_shape(search, free_from, at) } else { None };
+        if end.is_none()
+            && at + SHORTEST_TOKEN <= word.end
+            && is_unlisted_start(text, word.start, at)
+        {
+            end = read_unlisted(search, at);
+        }
         free_from = end.unwrap_or(free_from);
         at = end.unwrap_or(at + 1);
     }
     at.max(word.end)
+}
+
+fn is_unlisted_start(text: &str, word_start: usize, at: usize) -> bool {
+    at == word_start
+        || at == word_start + 1 && matches!(text.as_bytes()[word_start], b'+' | b'-')
+        || matches!(text.as_bytes()[at - 1..], [b'=' | b':', ..] | [b'/', b'M'..=b'O', ..])
+        || at - word_start <= 6
+            && text.as_bytes()[at - 1].is_ascii_alphanumeric()
+            && is_word_start(text, at)
 }
 
 fn read_shape(search: &mut Search, free_from: usize, at: usize) -> Option<usize> {
@@ -128,7 +172,7 @@ fn read_shape(search: &mut Search, free_from: usize, at: usize) -> Option<usize>
     let (token, shape) = marks[marks.partition_point(|(mark, _)| opening(mark) < wanted)..]
         .iter()
         .take_while(|(mark, _)| opening(mark) == wanted)
-        .filter(|(mark, _)| text[at..].starts_with(mark))
+        .filter(|(mark, _)| mark.bytes().eq(text[at..].bytes().take(mark.len())))
         .find_map(|(mark, shape)| {
             Some((fit(text, free_from, at..at + mark.len(), shape)?, shape))
         })?;
@@ -161,7 +205,7 @@ fn fit(text: &str, free_from: usize, mark: Range<usize>, shape: &Shape) -> Optio
     let fits = mark.start - start >= shape.before
         && (is_unmistakable || is_word_start(text, start) && !is_in_encoded_data())
         && (looks_random(sample) || (is_unmistakable || is_capitals) && oddness(sample) >= 20)
-        && !values::is_blanked(sample);
+        && !harmless::is_blanked(sample);
     fits.then(|| {
         let body = Cursor::new(text, mark.end).take(in_alphabet).trim_end_matches('.');
         start..mark.end + body.len()
@@ -174,7 +218,7 @@ fn read_aws_secret(search: &mut Search, after_id: usize) {
     let in_secret = |byte: u8| is_base64(byte.into()) && byte != b'=';
     while near.skip(|byte| !in_secret(byte)) {
         let word = near.take(in_secret);
-        if word.len() == 40 && is_mixed(word) && !values::is_blanked(word) {
+        if word.len() == 40 && is_mixed(word) && !harmless::is_blanked(word) {
             search.add(near.at - word.len()..near.at, SECRET);
         }
     }
@@ -188,7 +232,7 @@ fn read_unlisted(search: &mut Search, at: usize) -> Option<usize> {
         b'M' | b'L' | b'b' if private_keys::starts_key(word.rest()) => {
             return Some(private_keys::read_unmarked(search, at));
         }
-        b'a'..=b'z' if has_prefixed_shape(search.text, word) => "token",
+        b'a'..=b'z' if has_prefixed_shape(word) => "token",
         _ => return None,
     };
     let alphabet = if kind == "token" { Alphabet::UrlSafe } else { Alphabet::Dotted };
@@ -206,29 +250,36 @@ fn is_discord_token(mut word: Cursor) -> bool {
 }
 
 /// A short lower-case prefix and a long random body, as in `acme_live_…`.
-fn has_prefixed_shape(text: &str, mut word: Cursor) -> bool {
-    if text[..word.at].ends_with(['/', '-', '_', '.', '+']) {
+fn has_prefixed_shape(mut word: Cursor) -> bool {
+    let mut body = word.take(|byte| Alphabet::UrlSafe.has(byte));
+    let is_file = word.sees(".") && word.rest()[1..].starts_with(char::is_alphabetic);
+    if body.len() < 24 || is_file || word.eat_any(&["+", "/", "="]) {
         return false;
     }
-    let token = word.take(|byte| Alphabet::UrlSafe.has(byte));
-    if token.len() < 28 || word.eat_any(&["+", "/", "="]) {
-        return false;
-    }
+    let start = body;
     let mut says_secret = false;
-    for (index, part) in token.split(['_', '-']).take(4).enumerate() {
-        if index > 0 && part.len() >= 24 && !values::is_blanked(part) {
-            return says_secret && looks_random(part) || part.len() >= 32 && is_mixed(part);
+    while let Some((part, rest)) = body.split_once(['_', '-']) {
+        let is_lower_case =
+            part.starts_with(char::is_lowercase) && !part.contains(char::is_uppercase);
+        if !is_lower_case || !(2..=12).contains(&part.len()) || start.len() - rest.len() > 24 {
+            break;
         }
-        let is_prefix = (2..=12).contains(&part.len()) && !part.contains(char::is_uppercase);
-        if !is_prefix || PUBLIC_PREFIXES.contains(&part) {
+        if PUBLIC_PREFIXES.contains(&part) {
             return false;
         }
-        says_secret |= SECRET_PREFIXES.contains(&part);
+        let is_joined = body.as_bytes()[part.len()] == b'_';
+        says_secret |= is_joined && SECRET_PREFIXES.contains(&part);
+        body = rest;
     }
-    false
-}
-
-/// Random in both letter cases, which hashes and most ids are not.
-fn is_mixed(word: &str) -> bool {
-    word.contains(char::is_uppercase) && word.contains(char::is_lowercase) && oddness(word) >= 50
+    let prefix = &start[..start.len() - body.len()];
+    // Digests follow a hyphen or a whole word more often than three or four letters and `_`.
+    let is_brand = (4..=5).contains(&prefix.len()) && prefix.ends_with('_');
+    let is_plain = !body.contains(['_', '-']);
+    let is_long_enough = match (is_mixed(body), says_secret) {
+        (true, true) => true,
+        (true, false) => body.len() >= if is_plain { 30 } else { 36 },
+        (false, true) => body.len() >= 24 && (is_plain || body.len() > 40),
+        (false, false) => is_brand && is_plain && body.len() >= 40,
+    };
+    !prefix.is_empty() && is_long_enough && looks_random(body) && !harmless::is_blanked(body)
 }

@@ -1,10 +1,13 @@
-//! Judges a value by its syntax: a secret, or a reference, an expression, a label or a blank?
+//! Reads the value of a name, and judges by its syntax whether it is a secret.
 
 use std::ops::Range;
 
-use super::names::{self, Sense};
+use super::harmless::{
+    is_constant, is_label, is_locator, is_slug, is_stand_in, is_term, is_variable_name,
+};
+use super::names::Sense;
 use crate::redact::cursor::Cursor;
-use crate::redact::spelling::{looks_random, oddness};
+use crate::redact::spelling::{is_one_case, looks_random, oddness};
 
 /// A value is judged by this much of it.
 const SAMPLE: usize = 160;
@@ -37,98 +40,6 @@ pub(super) struct Value<'t> {
     after: Cursor<'t>,
 }
 
-/// Words of a text that only shows where a secret goes.
-const BLANKS: &[&str] = &[
-    "your",
-    "example",
-    "placeholder",
-    "changeme",
-    "change",
-    "changeit",
-    "replace",
-    "replaceme",
-    "redacted",
-    "masked",
-    "hidden",
-    "filtered",
-    "removed",
-    "dummy",
-    "fake",
-    "sample",
-    "here",
-    "todo",
-    "tbd",
-    "xxx",
-    "xxxx",
-    "insert",
-    "mock",
-    "test",
-    "invalid",
-    "wrong",
-    "foo",
-    "bar",
-];
-/// Values that name a secret, and words that are values in a language or a schema.
-const NOUNS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "pass",
-    "pwd",
-    "pw",
-    "secret",
-    "token",
-    "key",
-    "apikey",
-    "credential",
-    "credentials",
-    "auth",
-];
-const KEYWORDS: &[&str] = &[
-    "true",
-    "false",
-    "yes",
-    "none",
-    "null",
-    "nil",
-    "undefined",
-    "string",
-    "str",
-    "text",
-    "bool",
-    "boolean",
-    "number",
-    "integer",
-    "bytes",
-    "object",
-    "unknown",
-    "required",
-    "optional",
-    "empty",
-    "default",
-    "prompt",
-    "enabled",
-    "disabled",
-    "always",
-    "never",
-    "include",
-    "omit",
-    "inherit",
-    "value",
-    "varchar",
-    "missing",
-    "incorrect",
-    "expired",
-    "unset",
-    "bcrypt",
-    "encrypted",
-    "hashed",
-];
-/// Names of algorithms and types, which have digits as passwords do.
-const TERMS: &[&str] = &[
-    "sha", "md", "base", "utf", "argon", "pbkdf", "aes", "rsa", "ed", "x", "hs", "rs", "es", "u",
-    "int", "uint", "oauth", "pkcs", "scram", "ipv", "tls", "bytes", "v", "chacha", "blake", "cp",
-];
 const SCHEMES: &[&str] = &["Bearer ", "bearer ", "Basic ", "Token ", "token ", "Bot ", "ApiKey "];
 
 impl<'t> Value<'t> {
@@ -138,7 +49,9 @@ impl<'t> Value<'t> {
         skip_scheme(&mut cursor, name);
         let (start, rest) = (cursor.at, cursor.rest());
         let quoted = quote.and_then(|quote| quoted_len(rest, quote));
-        let length = quoted.unwrap_or_else(|| bare_len(rest, before.ends_with(['?', '&'])));
+        let length = quoted
+            .or_else(|| grouped_len(rest))
+            .unwrap_or_else(|| bare_len(rest, before.ends_with(['?', '&'])));
         let after = Cursor::within(text, start + length, 8);
         let starts_line = !before.contains(char::is_alphabetic) || before.ends_with('.');
         (length > 0).then(|| Self {
@@ -200,6 +113,13 @@ fn quoted_len(rest: &str, quote: &str) -> Option<usize> {
     line.match_indices(quote).map(|(at, _)| at).find(|&at| !line[..at].ends_with('\\'))
 }
 
+/// Google hands out app passwords as four groups of four letters, and people paste them so.
+fn grouped_len(rest: &str) -> Option<usize> {
+    let groups = rest.get(..19)?;
+    let is_group = |group: &str| group.len() == 4 && group.bytes().all(|b| b.is_ascii_lowercase());
+    (groups.split(' ').all(is_group) && oddness(groups) >= 25).then_some(groups.len())
+}
+
 fn bare_len(rest: &str, is_in_query: bool) -> usize {
     let bytes = rest.as_bytes();
     let starts_next_pair = |at: usize| {
@@ -223,7 +143,7 @@ fn bare_len(rest: &str, is_in_query: bool) -> usize {
 
 pub(super) fn is_secret(value: &Value, sense: Sense, tie: Tie) -> bool {
     let text = value.text;
-    if text.len() < 4 || is_stand_in(text) || is_locator(text) {
+    if text.len() < 4 || is_stand_in(text) || is_locator(text) || repeats_name(value) {
         return false;
     }
     let is_code = if value.is_quoted { is_between_strings(text) } else { is_expression(value) };
@@ -235,7 +155,13 @@ pub(super) fn is_secret(value: &Value, sense: Sense, tie: Tie) -> bool {
     match (sense, tie) {
         (Sense::Doubtful, Tie::Mentioned | Tie::Compared) => false,
         (Sense::Doubtful, _) => is_token(text, 20) && is_clearly_key(value, tie),
+        (Sense::Possible, _) if text.contains(['[', '(', '<', '{', '*']) => false,
         (Sense::Possible, Tie::Mentioned) => is_token(text, 20),
+        (Sense::Possible | Sense::Secret, _)
+            if tie != Tie::Mentioned && (is_data || tie == Tie::Tight) && is_solid(text) =>
+        {
+            true
+        }
         (Sense::Possible, _) => is_token(text, if is_data { 12 } else { 16 }),
         (Sense::Secret, Tie::Mentioned) => is_token(text, 16),
         (Sense::Secret, _) if is_data || value.fills_line => {
@@ -243,7 +169,9 @@ pub(super) fn is_secret(value: &Value, sense: Sense, tie: Tie) -> bool {
                 || text.len() >= 8 && is_password_like(text) && (is_data || !is_slug(text))
                 || is_variable && tie == Tie::Tight && text.len() >= 12 && !is_constant(text)
         }
-        (Sense::Secret, _) => is_token(text, 12),
+        (Sense::Secret, _) => {
+            is_token(text, if is_password_like(text) && !is_one_case(text) { 8 } else { 12 })
+        }
         (Sense::Password, Tie::Mentioned) => {
             let is_pin = !value.name.is_ascii() && text.len() >= 6 && text.parse::<u64>().is_ok();
             is_pin || is_password_like(text) && !text.contains(' ')
@@ -270,72 +198,6 @@ fn is_password(value: &Value, tie: Tie, is_data: bool) -> bool {
     }
 }
 
-/// Whether a value only stands for a secret: a reference, a template or a blank to fill in.
-pub(super) fn is_stand_in(text: &str) -> bool {
-    let is_keyword = KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
-    let has_word = |list: &[&str]| {
-        let mut words = names::words(text).map(|word| &text[word]);
-        words.any(|word| list.iter().any(|known| known.eq_ignore_ascii_case(word)))
-    };
-    let has_digit = text.contains(|c: char| c.is_ascii_digit());
-    let is_wordy = oddness(text) < 35;
-    is_keyword
-        || is_blanked(text)
-        || is_reference(text)
-        || is_wordy && has_word(BLANKS) && (!has_digit || text.contains(['-', '_']))
-        || is_wordy
-            && has_word(NOUNS)
-            && !has_digit
-            && text.len() < 32
-            && !text.contains(['!', '@'])
-}
-
-/// Whether a value has been masked or shortened already, or is a manual's example.
-pub(super) fn is_blanked(text: &str) -> bool {
-    ["***", "xxxxx", "XXXXX", "...", "…", "•", "«redacted:", "EXAMPLE", "0000000000"]
-        .iter()
-        .any(|blank| text.contains(blank))
-        || !text.contains(char::is_alphanumeric)
-}
-
-fn is_reference(text: &str) -> bool {
-    let is_name = |name: &str| {
-        let name = name.split(['/', ':', '.', '-', '[', '@']).next().unwrap_or(name);
-        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-            && (is_constant(name) || !looks_random(name) || !name.contains(char::is_uppercase))
-    };
-    let is_wrapped = |(open, close)| text.starts_with(open) && text.ends_with(close);
-    let has_field = text.split_once('{').and_then(|(_, rest)| rest.split_once('}'));
-    ["${", "$(", "{{", "%(", "<%", r"\("].iter().any(|opening| text.contains(opening))
-        || [('<', '>'), ('{', '}'), ('[', ']'), ('(', ')'), ('%', '%')].into_iter().any(is_wrapped)
-        || has_field.is_some_and(|(field, _)| oddness(field) < 30 && !looks_random(text))
-        || text.strip_prefix('$').is_some_and(is_name)
-        || text.starts_with(['<', '%', ':', '@', '{']) && !looks_random(text)
-}
-
-/// A path, a URL, a version or a hash: it says where or which, not what.
-fn is_locator(text: &str) -> bool {
-    const STARTS: &[&str] = &[
-        "./", "../", "~/", "arn:", "vault:", "env:", "file:", "pass:", "ENC[", "sha256:",
-        "sha512-", "SHA256:", "pbkdf2", "ssh-", "^", "pk_", "-----",
-    ];
-    const FILE_TYPES: &[&str] = &[".pem", ".key", ".json", ".txt", ".crt", ".pub", ".yaml", ".yml"];
-    let is_folder = |part: &&str| part.len() >= 3 && oddness(part) < 15;
-    let folders = || text.split('/').filter(is_folder);
-    let is_wordy_path = text.contains('/')
-        && !text.contains(['+', '='])
-        && (folders().map(str::len).sum::<usize>() * 3 >= text.len()
-            || text.starts_with('/') && folders().count() >= 2);
-    let is_numeric = text.contains(['.', ':', '-'])
-        && text.bytes().filter(u8::is_ascii_alphabetic).count() <= 2
-        && text.starts_with(|c: char| c.is_ascii_digit());
-    STARTS.iter().any(|start| text.starts_with(start))
-        || FILE_TYPES.iter().any(|ending| text.ends_with(ending))
-        || text.contains("://")
-        || is_wordy_path
-        || is_numeric
-}
-
 /// In `"password=" + x + "&"`, what looks like a quoted value is the code between two strings.
 fn is_between_strings(text: &str) -> bool {
     text.starts_with([' ', ')', ',', ';', '+', '.', ']', '}', '\\']) && !is_token(text, 12)
@@ -353,6 +215,9 @@ fn is_expression(value: &Value) -> bool {
     let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let is_key = text.ends_with(':') || value.after.sees("(");
     is_key
+        || text.starts_with("<<")
+        || text.starts_with(['}', ')', ']'])
+        || value.after.clone().eat_any(&[",", ")", ";"]) && is_variable_name(text)
         || goes_on && is_name(head) && (is_closed || is_plain_head && words.all(is_name))
         || has_sigil && !looks_random(text)
         || text.contains('_')
@@ -363,8 +228,13 @@ fn is_expression(value: &Value) -> bool {
             && !text.ends_with(char::is_numeric)
 }
 
-fn is_one_case(text: &str) -> bool {
-    !text.contains(char::is_lowercase) || !text.contains(char::is_uppercase)
+/// As in `FieldJksPassword = "jks_password"`.
+fn repeats_name(value: &Value) -> bool {
+    let letters = |text: &str| text.replace(['_', '-'], "").to_ascii_lowercase();
+    value.text.len() <= value.name.len() + 4
+        && letters(value.name).contains(&letters(value.text))
+        && (value.name.contains(char::is_lowercase)
+            || letters(value.name).ends_with(&letters(value.text)))
 }
 
 /// A random string of some length, and not a name made of short parts such as `aes-256-gcm`.
@@ -378,6 +248,14 @@ fn is_token(text: &str, shortest: usize) -> bool {
         && (parts.any(is_random_part)
             || !is_one_case(text) && oddness(text) >= 55
             || is_serial(text))
+}
+
+/// One long piece that no words make up, though chance may have made it easy to pronounce.
+fn is_solid(text: &str) -> bool {
+    let least_oddness = if is_one_case(text) { 25 } else { 35 };
+    text.len() >= 16
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && oddness(text) >= least_oddness
 }
 
 /// Groups of equal length, as in a licence key.
@@ -406,39 +284,4 @@ pub(super) fn is_password_like(text: &str) -> bool {
         && text.contains(|c: char| c.is_ascii_digit())
         && text.contains(|c: char| c.is_ascii_alphabetic())
         && (is_token(text, 12) || !is_identifier && !is_measure && !is_term(text))
-}
-
-/// `sha256`, `Argon2id`, `password2`.
-fn is_term(text: &str) -> bool {
-    let head = Cursor::new(text, 0).take(|byte| byte.is_ascii_alphabetic()).to_ascii_lowercase();
-    let tail = &text[head.len()..];
-    let is_numbered = tail.trim_start_matches('-').starts_with(char::is_numeric);
-    let is_simple = tail.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    TERMS.contains(&&*head) && is_numbered && is_simple && (is_one_case(tail) || oddness(text) < 50)
-        || NOUNS.contains(&&*head) && tail.len() == 1
-}
-
-/// A caption or a message, in any language.
-fn is_label(text: &str) -> bool {
-    const FILLERS: &[&str] =
-        &["the", "a", "is", "not", "must", "be", "to", "of", "or", "for", "at"];
-    let has_digit = text.contains(|c: char| c.is_ascii_digit());
-    let is_capitalised = text.starts_with(char::is_uppercase) && oddness(text) < 35;
-    let is_phrase = text.contains(' ');
-    is_phrase && text.split(' ').any(|word| FILLERS.contains(&word))
-        || !has_digit && (!text.is_ascii() || is_phrase && is_capitalised)
-        || !text.is_ascii() && text.bytes().filter(u8::is_ascii).count() < 6
-}
-
-fn is_constant(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_uppercase())
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
-}
-
-/// The name of a resource, such as `shop-tls-2024`.
-fn is_slug(text: &str) -> bool {
-    text.contains(['-', '_']) && is_one_case(text)
-        || !text.contains(|c: char| c.is_ascii_punctuation()) && oddness(text) < 25
 }

@@ -1,0 +1,55 @@
+//! The last resort for a name whose syntax was not understood: a random word soon after it.
+
+use super::names::{self, Sense};
+use super::{Search, harmless};
+use crate::redact::cursor::Cursor;
+use crate::redact::spelling::{is_one_case, oddness};
+
+/// How far past the name the word may start.
+const REACH: usize = 48;
+const LONGEST_WORD: usize = 128;
+
+pub(super) fn read(search: &mut Search, sense: Sense, name_end: usize) -> Option<usize> {
+    let shortest = match sense {
+        Sense::Doubtful => return None,
+        Sense::Possible | Sense::Secret => 16,
+        Sense::Password => 10,
+    };
+    let is_in_word = |byte: u8| byte.is_ascii_graphic() && !b"\"'`\\()[]{}<>,;:=|".contains(&byte);
+    let mut line = Cursor::within(search.text, name_end, REACH + LONGEST_WORD);
+    let mut previous = "";
+    line.skip(is_in_word);
+    loop {
+        line.skip(|byte| !is_in_word(byte) && byte != b'\n' && byte != b'\\');
+        line.eat("\\\"");
+        let start = line.at;
+        if start > name_end + REACH || matches!(line.peek(), None | Some(b'\n' | b'\\')) {
+            return None;
+        }
+        let word = line.take(is_in_word).trim_end_matches('.');
+        let is_whole = word.len() < LONGEST_WORD && !line.sees("(") && !line.sees(":");
+        if word.len() >= shortest
+            && is_whole
+            && is_drawn(word)
+            && previous != "h1"
+            && !names::is_public(previous)
+        {
+            return Some(search.add(start..start + word.len(), sense.kind()));
+        }
+        previous = if word.is_empty() { previous } else { word };
+    }
+}
+
+/// With no syntax to go by, only a word that is random from its start counts: ids have a prefix.
+fn is_drawn(word: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
+    let head = word.split(['_', '-', '.', '/']).next().unwrap_or(word);
+    let has_prefix = head.len() < word.len()
+        && (head.len() >= 4 && oddness(head) < 30 || !head.contains(char::is_uppercase));
+    !is_one_case(word)
+        && !has_prefix
+        && oddness(word) >= if has(u8::is_ascii_digit) { 50 } else { 65 }
+        && !harmless::is_stand_in(word)
+        && !harmless::is_locator(word)
+        && !harmless::is_term(word)
+}
