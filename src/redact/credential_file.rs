@@ -7,31 +7,12 @@ use super::rules::VALUE;
 use super::spans::Span;
 use super::{listing, spelling};
 
+#[rustfmt::skip]
 const NAMES: &[&str] = &[
-    ".dockercfg",
-    ".envrc",
-    ".git-credentials",
-    ".htpasswd",
-    ".my.cnf",
-    ".netrc",
-    ".pgpass",
-    ".pypirc",
-    ".s3cfg",
-    ".vault-token",
-    ".dev.vars",
-    "_netrc",
-    "credentials",
-    "credentials.json",
-    ".credentials.json",
-    "credentials.toml",
-    "application_default_credentials.json",
-    "secrets.toml",
-    "id_dsa",
-    "id_ecdsa",
-    "id_ecdsa_sk",
-    "id_ed25519",
-    "id_ed25519_sk",
-    "id_rsa",
+    ".dockercfg", ".envrc", ".git-credentials", ".htpasswd", ".my.cnf", ".netrc", ".pgpass",
+    ".pypirc", ".s3cfg", ".vault-token", ".dev.vars", "_netrc", "credentials", "credentials.json",
+    ".credentials.json", "credentials.toml", "application_default_credentials.json", "secrets.toml",
+    "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "id_rsa",
 ];
 const EXTENSIONS: &[&str] = &["env", "jks", "key", "keystore", "p12", "p8", "pfx", "ppk"];
 /// Parts of a name that mark a file as a model to copy.
@@ -53,25 +34,11 @@ pub(crate) fn is_credential_file(path: &str) -> bool {
 }
 
 /// How the lines start that git and other tools put around a file's own.
+#[rustfmt::skip]
 const FRAMES: &[&str] = &[
-    "diff --git ",
-    "index ",
-    "--- ",
-    "+++ ",
-    "new file mode ",
-    "deleted file mode ",
-    "old mode ",
-    "new mode ",
-    "similarity index ",
-    "rename ",
-    "Binary files ",
-    "\\ No newline",
-    "==> ",
-    "cat: ",
-    "grep: ",
-    "head: ",
-    "tail: ",
-    "sed: ",
+    "diff --git ", "index ", "--- ", "+++ ", "new file mode ", "deleted file mode ", "old mode ",
+    "new mode ", "similarity index ", "rename ", "Binary files ", "\\ No newline", "==> ", "cat: ",
+    "grep: ", "head: ", "tail: ", "sed: ",
 ];
 const NETRC_KEYS: [&str; 4] = ["machine", "login", "password", "account"];
 

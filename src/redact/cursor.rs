@@ -1,5 +1,7 @@
 //! A place in a text, and small steps from it.
 
+use std::ops::Range;
+
 use super::spans;
 
 /// Byte tests must treat all non-ASCII bytes alike, so that a cursor stays between characters.
@@ -49,6 +51,15 @@ impl<'t> Cursor<'t> {
             self.at += slashes + 1;
             &rest[..=slashes]
         })
+    }
+
+    /// Steps over spaces and a string literal, and returns the place of its contents.
+    pub(super) fn string(&mut self) -> Option<Range<usize>> {
+        self.skip_spaces();
+        let quote = self.eat_quote()?;
+        let inner = self.at..self.at + self.rest().find(quote)?;
+        self.at = inner.end + quote.len();
+        Some(inner)
     }
 
     pub(super) fn take(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {

@@ -1,5 +1,6 @@
 //! Turns the spans of a document's texts into placeholders.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
@@ -66,16 +67,10 @@ impl Masker {
     pub(crate) fn mask(&mut self, Scanned { text, spans }: &Scanned) -> Redacted {
         let mut spans = spans.clone();
         spans.extend(self.find_learned(text));
-        let mut spans = spans::settle(spans, text);
-        let mut text = text.clone();
-        for _ in 0..=RESCANS {
-            if spans.is_empty() {
-                break;
-            }
-            text = replace(&text, &spans, |span| self.placeholder(span.of(&text), span.kind));
-            spans = self.redactor.find(&text, Origin::Ordinary);
-        }
-        Redacted(text)
+        let redactor = self.redactor.clone();
+        let find = |text: &str| redactor.find(text, Origin::Ordinary);
+        let mask = |value: &str, kind| self.placeholder(value, kind);
+        Redacted(mask_until_clean(text, spans::settle(spans, text), find, mask))
     }
 
     fn find_learned(&mut self, text: &str) -> Vec<Span> {
@@ -102,15 +97,28 @@ impl Masker {
     }
 }
 
-fn replace(text: &str, spans: &[Span], mut mask: impl FnMut(&Span) -> String) -> String {
-    let mut masked = String::with_capacity(text.len());
-    let mut copied = 0;
-    for span in spans {
-        masked.push_str(&text[copied..span.range.start]);
-        masked.push_str(&mask(span));
-        copied = span.range.end;
+fn mask_until_clean(
+    text: &str,
+    mut spans: Vec<Span>,
+    find: impl Fn(&str) -> Vec<Span>,
+    mut mask: impl FnMut(&str, &'static str) -> String,
+) -> String {
+    let mut text = text.to_owned();
+    for _ in 0..=RESCANS {
+        if spans.is_empty() {
+            break;
+        }
+        let mut masked = String::with_capacity(text.len());
+        let mut copied = 0;
+        for span in &spans {
+            masked.push_str(&text[copied..span.range.start]);
+            masked.push_str(&mask(span.of(&text), span.kind));
+            copied = span.range.end;
+        }
+        text = masked + &text[copied..];
+        spans = find(&text);
     }
-    masked + &text[copied..]
+    text
 }
 
 /// Cuts a part from a redacted text.
@@ -119,14 +127,16 @@ fn replace(text: &str, spans: &[Span], mut mask: impl FnMut(&Span) -> String) ->
 /// words. That is masked, so that the gate finds nothing in what casefile wrote itself.
 pub(super) fn cut(text: &str, range: Range<usize>) -> String {
     const CONTEXT: usize = 512;
-    let part = &text[range.clone()];
-    let mut spans = spans::settle(rules::find(part), part);
-    if !spans.is_empty() {
-        // What the rules also find without the cut is a value that the project allows.
-        let start = spans::floor(text, range.start.saturating_sub(CONTEXT));
-        let uncut = &text[start..spans::ceil(text, range.end + CONTEXT)];
-        let allowed: FxHashSet<_> = rules::find(uncut).iter().map(|span| span.of(uncut)).collect();
-        spans.retain(|span| !allowed.contains(span.of(part)));
-    }
-    replace(part, &spans, |span| placeholder::unnumbered(span.kind))
+    let start = spans::floor(text, range.start.saturating_sub(CONTEXT));
+    let uncut = &text[start..spans::ceil(text, range.end + CONTEXT)];
+    let find_all = |text: &str| spans::settle(rules::find(text), text);
+    // What the rules also find without the cut is a value that the project allows.
+    let allowed = LazyCell::new(|| -> FxHashSet<_> {
+        find_all(uncut).iter().map(|span| span.of(uncut)).collect()
+    });
+    let find = |part: &str| -> Vec<_> {
+        find_all(part).into_iter().filter(|span| !allowed.contains(span.of(part))).collect()
+    };
+    let part = &text[range];
+    mask_until_clean(part, find(part), find, |_, kind| placeholder::unnumbered(kind))
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::spans;
 
-const OPEN: &str = "«redacted:";
+pub(super) const OPEN: &str = "«redacted:";
 const CLOSE: &str = "»";
 /// The most bytes between the two.
 const LONGEST_LABEL: usize = 48;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::harmless::is_stand_in;
-use super::values;
+use super::verdict;
 use super::{EMAIL, PASSWORD, Search};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
 use crate::redact::spelling::looks_random;
@@ -73,7 +73,7 @@ pub(super) fn read_at_sign(search: &mut Search, sign: Range<usize>) -> usize {
     let password = login.split_once(':').map(|(_, password)| password).filter(|password| {
         let is_mixed = looks_random(password) && password.contains(char::is_uppercase);
         !is_stand_in(password)
-            && (is_database || is_mixed && values::is_password_like(password) && host != "sha256")
+            && (is_database || is_mixed && verdict::is_password_like(password) && host != "sha256")
     });
     if let Some(password) = password.filter(|password| !password.contains([':', '/', '@'])) {
         search.add(sign.start - password.len()..sign.start, PASSWORD);

@@ -3,30 +3,19 @@
 use std::ops::Range;
 
 use super::names::{self, Sense};
-use super::values::{self, Tie, Value};
-use super::{Search, nearby};
+use super::values::{Tie, Value};
+use super::{Search, nearby, verdict};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
+use crate::redact::placeholder;
 use crate::redact::spelling::{is_base64, is_mixed, looks_random, oddness};
 
 const LONGEST_NAME: usize = 64;
 /// How far past its name a value may start.
 const REACH: usize = 160;
 
+#[rustfmt::skip]
 const CJK_VERBS: &[&str] = &[
-    "：",
-    "＝",
-    "就是",
-    "是",
-    "为",
-    "為",
-    "は",
-    "改成",
-    "改为",
-    "换成",
-    "设为",
-    "设成",
-    "设置为",
-    "设置成",
+    "：", "＝", "就是", "是", "为", "為", "は", "改成", "改为", "换成", "设为", "设成", "设置为", "设置成",
 ];
 
 struct Name<'t> {
@@ -44,9 +33,9 @@ pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {
     let mut after = Cursor::within(text, trigger.end, LONGEST_NAME);
     after.skip(is_in_name);
     let end = after.at;
-    if matches!(after.peek(), None | Some(b'.' | b'/' | b'+' | b';' | b','))
-        && !text[..end].ends_with("jwt")
-    {
+    let is_in_expression = matches!(text.as_bytes()[end..], [b'/' | b'+' | b';', ..] | [b'.', b'a'..=b'z' | b'A'..=b'Z', ..]);
+    // `jwt.sign(…)` takes its secret as an argument.
+    if is_in_expression && !text[..end].ends_with("jwt") {
         return end;
     }
     let start = run_start(text, trigger.start, LONGEST_NAME, is_in_name);
@@ -60,11 +49,12 @@ pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {
     let lead = &text[run_start(text, lead_end, 16, |byte| byte.is_ascii_alphabetic())..lead_end];
     let Some(sense) = names::sense(&text[start..end], lead) else { return end };
     let name = Name { text: &text[start..end], before: line_before(text, start) };
-    if is_part_of_data(text, start..end) {
+    if name.before.ends_with(placeholder::OPEN) || is_part_of_data(text, start..end) {
         return end;
     }
+    nearby::read_before(search, sense, start);
     read_value(search, &name, sense, end)
-        .or_else(|| nearby::read(search, sense, end))
+        .or_else(|| nearby::read_after(search, sense, end))
         .unwrap_or(end)
 }
 
@@ -81,7 +71,7 @@ pub(super) fn read_cjk_name(search: &mut Search, name: Range<usize>) -> usize {
     let text = &search.text[name.clone()];
     let sense = if names::CJK_PASSWORDS.contains(&text) { Sense::Password } else { Sense::Secret };
     let end = read_value(search, &Name { text, before: "" }, sense, name.end);
-    end.or_else(|| nearby::read(search, sense, name.end)).unwrap_or(name.end)
+    end.or_else(|| nearby::read_after(search, sense, name.end)).unwrap_or(name.end)
 }
 
 fn read_value(search: &mut Search, name: &Name, sense: Sense, name_end: usize) -> Option<usize> {
@@ -97,8 +87,13 @@ fn read_value(search: &mut Search, name: &Name, sense: Sense, name_end: usize) -
             tie = if is_block { Tie::Spaced } else { Tie::Mentioned };
         }
     }
+    // Code passes a name on far more often than it gives a value, and that is quickly seen.
+    let mut passed_on = cursor;
+    if passed_on.eat(name.text) && passed_on.eat_any(&[",", ")", "=", ": "]) {
+        return Some(cursor.at);
+    }
     let value = Value::read(text, cursor.at, name.text, name.before)?;
-    if !values::is_secret(&value, sense, tie) {
+    if !verdict::is_secret(&value, sense, tie) {
         return None;
     }
     let mut range = value.whole_range(text);
@@ -113,8 +108,7 @@ fn tie(cursor: &mut Cursor, name: &Name) -> Option<Tie> {
     let is_quoted = cursor.eat_quote().is_some();
     cursor.eat_any(&["]", "**", "[]"]);
     cursor.skip_written_colours();
-    let ways: [fn(&mut Cursor, &Name, bool) -> Option<Tie>; 5] =
-        [markup, neighbouring_field, operator, argument, sentence];
+    let ways = [markup, neighbouring_field, operator, argument, sentence];
     let (tie, value_start) = ways.iter().find_map(|way| {
         let mut attempt = *cursor;
         Some((way(&mut attempt, name, is_quoted)?, attempt))

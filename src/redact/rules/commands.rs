@@ -9,36 +9,12 @@ use super::{PASSWORD, Search, cookies, harmless};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
 use crate::redact::spelling::is_mixed;
 
+#[rustfmt::skip]
 pub(super) const TRIGGERS: &[&str] = &[
-    "curl ",
-    "mysql",
-    "mariadb",
-    "mongo",
-    "redis-",
-    "valkey-",
-    "sshpass",
-    "login ",
-    "sqlcmd",
-    "bcp ",
-    "ldap",
-    "zip ",
-    "7z ",
-    "openssl",
-    "keygen",
-    "htpass",
-    "smbcl",
-    "mosquitto_",
-    "sudo -s",
-    "cqlsh",
-    "rabbitmqc",
-    "http ",
-    "lftp",
-    "ipmit",
-    "security ",
-    "secret set",
-    "secret gen",
-    "sqlplus",
-    "twine ",
+    "curl", "mysql", "mariadb", "mongo", "redis-", "valkey-", "sshpass", "login", "sqlcmd",
+    "bcp ", "ldap", "zip ", "7z ", "openssl", "keygen", "htpass", "smbcl", "mosquitto_", "sudo -s",
+    "cqlsh", "rabbitmqc", "http ", "lftp", "ipmit", "security ", "secret set", "secret gen",
+    "sqlplus", "twine ",
 ];
 
 enum Takes {
@@ -100,7 +76,9 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
         |(names, _): &&(&[&str], _)| names.iter().any(|name| program.starts_with(name));
     let Some((_, ways)) = COMMANDS.iter().find(is_program) else { return line.at };
     let name_end = line.at;
-    let words = std::iter::from_fn(|| next_word(&mut line));
+    let is_list = line.eat_any(&["\"", "'"]) && line.sees(",");
+    let words =
+        std::iter::from_fn(|| if is_list { next_item(&mut line) } else { next_word(&mut line) });
     let words: Vec<_> = words.take_while(|word| text[word.clone()] != *program).take(40).collect();
     let values_of = |way: &'static Takes| {
         let values = match way {
@@ -123,6 +101,11 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
         }
     }
     name_end
+}
+
+/// The next string of an argument list such as `["mysql", "-u", "root"]`.
+fn next_item(line: &mut Cursor) -> Option<Range<usize>> {
+    line.eat(",").then(|| line.string()).flatten()
 }
 
 /// The next word of the same command, with its quotation marks.

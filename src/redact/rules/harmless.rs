@@ -2,96 +2,29 @@
 
 use super::names;
 use crate::redact::cursor::Cursor;
+use crate::redact::placeholder;
 use crate::redact::spelling::{is_one_case, looks_random, oddness};
 
 /// Words of a text that only shows where a secret goes.
+#[rustfmt::skip]
 const BLANKS: &[&str] = &[
-    "your",
-    "example",
-    "placeholder",
-    "changeme",
-    "change",
-    "changeit",
-    "replace",
-    "replaceme",
-    "redacted",
-    "masked",
-    "hidden",
-    "filtered",
-    "removed",
-    "dummy",
-    "fake",
-    "sample",
-    "here",
-    "todo",
-    "tbd",
-    "xxx",
-    "xxxx",
-    "insert",
-    "mock",
-    "test",
-    "invalid",
-    "wrong",
-    "foo",
-    "bar",
+    "your", "example", "placeholder", "changeme", "change", "changeit", "replace", "replaceme",
+    "redacted", "masked", "hidden", "filtered", "removed", "dummy", "fake", "sample", "here",
+    "todo", "tbd", "xxx", "xxxx", "insert", "mock", "test", "invalid", "wrong", "foo", "bar",
 ];
 /// Values that name a secret, and words that are values in a language or a schema.
+#[rustfmt::skip]
 const NOUNS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "pass",
-    "pwd",
-    "pw",
-    "secret",
-    "token",
-    "key",
-    "apikey",
-    "credential",
-    "credentials",
-    "auth",
+    "password", "passwd", "passphrase", "pass", "pwd", "pw", "secret", "token", "key", "apikey",
+    "credential", "credentials", "auth",
 ];
+#[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
-    "true",
-    "false",
-    "yes",
-    "none",
-    "null",
-    "nil",
-    "undefined",
-    "string",
-    "str",
-    "text",
-    "bool",
-    "boolean",
-    "number",
-    "integer",
-    "bytes",
-    "object",
-    "unknown",
-    "required",
-    "optional",
-    "empty",
-    "default",
-    "prompt",
-    "enabled",
-    "disabled",
-    "always",
-    "never",
-    "include",
-    "omit",
-    "inherit",
-    "value",
-    "varchar",
-    "missing",
-    "incorrect",
-    "expired",
-    "unset",
-    "bcrypt",
-    "encrypted",
-    "hashed",
-    "https",
-    "ssh",
+    "true", "false", "yes", "none", "null", "nil", "undefined", "string", "str", "text", "bool",
+    "boolean", "number", "integer", "bytes", "object", "unknown", "required", "optional", "empty",
+    "default", "prompt", "enabled", "disabled", "always", "never", "include", "omit", "inherit",
+    "value", "varchar", "missing", "incorrect", "expired", "unset", "bcrypt", "encrypted", "hashed",
+    "https", "ssh",
 ];
 /// Names of algorithms and types, which have digits as passwords do.
 const TERMS: &[&str] = &[
@@ -102,7 +35,6 @@ const TERMS: &[&str] = &[
 /// Whether a value only stands for a secret: a reference, a template or a blank to fill in.
 pub(super) fn is_stand_in(text: &str) -> bool {
     let is_keyword = KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
-
     let has_digit = text.contains(|c: char| c.is_ascii_digit());
     let is_wordy = oddness(text) < 35;
     is_keyword
@@ -129,7 +61,7 @@ pub(super) fn is_variable_name(text: &str) -> bool {
 
 /// Whether a value has been masked or shortened already, or is a manual's example.
 pub(super) fn is_blanked(text: &str) -> bool {
-    ["***", "xxxxx", "XXXXX", "...", "…", "•", "«redacted:", "EXAMPLE", "0000000000"]
+    ["***", "xxxxx", "XXXXX", "...", "…", "•", placeholder::OPEN, "EXAMPLE", "0000000000"]
         .iter()
         .any(|blank| text.contains(blank))
         || !text.contains(char::is_alphanumeric)
@@ -196,10 +128,12 @@ pub(super) fn is_term(text: &str) -> bool {
     let tail = &text[head.len()..];
     let is_numbered = tail.trim_start_matches('-').starts_with(char::is_numeric);
     let is_simple = tail.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let suffix = tail.trim_start_matches(char::is_numeric);
+    let has_short_suffix = suffix.len() <= 3 && !suffix.contains(char::is_numeric);
     TERMS.contains(&&*head)
         && is_numbered
         && is_simple
-        && (is_one_case(tail) || oddness(text) < if text.len() < 12 { 50 } else { 35 })
+        && (has_short_suffix || is_one_case(text) && tail.contains('-') || oddness(text) < 35)
         || NOUNS.contains(&&*head) && tail.len() == 1
 }
 

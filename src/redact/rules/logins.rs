@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{PASSWORD, Search, harmless, values};
+use super::{PASSWORD, Search, harmless, verdict};
 use crate::redact::cursor::Cursor;
 use crate::redact::spelling::looks_random;
 
@@ -18,7 +18,7 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
         let text = &search.text[range.clone()];
         let is_plain = !text.contains([' ', '/', ':']) && !text.contains(".com");
         let is_strong = looks_random(text) || text.contains(char::is_uppercase);
-        is_plain && is_strong && values::is_password_like(text) && !harmless::is_stand_in(text)
+        is_plain && is_strong && verdict::is_password_like(text) && !harmless::is_stand_in(text)
     };
     password.filter(is_secret).map_or(name_end, |password| search.add(password, PASSWORD))
 }
@@ -27,20 +27,13 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
 fn last_argument(mut cursor: Cursor) -> Option<Range<usize>> {
     cursor.eat_any(&["=", " = ", ": "]);
     cursor.eat_any(&["(", "["]).then_some(())?;
-    let mut last = string(&mut cursor).and(None);
+    cursor.string()?;
+    let mut last = None;
     while cursor.eat(",") {
-        last = Some(string(&mut cursor)?);
+        last = Some(cursor.string()?);
     }
     cursor.skip_spaces();
     last.filter(|_| cursor.eat_any(&[")", "]"]))
-}
-
-fn string(cursor: &mut Cursor) -> Option<Range<usize>> {
-    cursor.skip_spaces();
-    let quote = cursor.eat_quote()?;
-    let inner = cursor.at..cursor.at + cursor.rest().find(quote)?;
-    cursor.at = inner.end + quote.len();
-    Some(inner)
 }
 
 /// What follows the slash or colon in `: ann / …` and `with ann:…`.

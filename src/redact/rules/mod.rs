@@ -18,6 +18,7 @@ mod shapes;
 mod tokens;
 mod triggers;
 mod values;
+mod verdict;
 
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};

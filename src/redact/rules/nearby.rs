@@ -1,21 +1,21 @@
-//! The last resort for a name whose syntax was not understood: a random word soon after it.
+//! The last resort for a name whose syntax was not understood: a random word near it.
 
 use super::names::{self, Sense};
 use super::{Search, harmless};
-use crate::redact::cursor::Cursor;
+use crate::redact::cursor::{Cursor, line_before, run_start};
 use crate::redact::spelling::{is_one_case, oddness};
 
 /// How far past the name the word may start.
 const REACH: usize = 48;
 const LONGEST_WORD: usize = 128;
 
-pub(super) fn read(search: &mut Search, sense: Sense, name_end: usize) -> Option<usize> {
+pub(super) fn read_after(search: &mut Search, sense: Sense, name_end: usize) -> Option<usize> {
     let shortest = match sense {
         Sense::Doubtful => return None,
         Sense::Possible | Sense::Secret => 16,
         Sense::Password => 10,
     };
-    let is_in_word = |byte: u8| byte.is_ascii_graphic() && !b"\"'`\\()[]{}<>,;:=|".contains(&byte);
+
     let mut line = Cursor::within(search.text, name_end, REACH + LONGEST_WORD);
     let mut previous = "";
     line.skip(is_in_word);
@@ -38,6 +38,24 @@ pub(super) fn read(search: &mut Search, sense: Sense, name_end: usize) -> Option
         }
         previous = if word.is_empty() { previous } else { word };
     }
+}
+
+/// The value in `use … as the password`.
+pub(super) fn read_before(search: &mut Search, sense: Sense, name_start: usize) {
+    const LINKS: [&str; 5] = [" as the ", " as my ", " as ", " is the ", " is my "];
+    let before = line_before(search.text, name_start);
+    let subject = before.strip_suffix("API ").unwrap_or(before);
+    let Some(subject) = LINKS.iter().find_map(|link| subject.strip_suffix(link)) else { return };
+    let subject = subject.trim_end_matches(['`', '"', '\'']);
+    let end = name_start - before.len() + subject.len();
+    let word = run_start(search.text, end, LONGEST_WORD, is_in_word)..end;
+    if sense > Sense::Doubtful && word.len() >= 10 && is_drawn(&search.text[word.clone()]) {
+        search.add(word, sense.kind());
+    }
+}
+
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_graphic() && !b"\"'`\\()[]{}<>,;:=|".contains(&byte)
 }
 
 /// With no syntax to go by, only a word that is random from its start counts: ids have a prefix.

@@ -7,71 +7,20 @@ use std::sync::LazyLock;
 use super::shapes::{AWS_KEY_ID, Alphabet, SHAPES, Shape};
 use super::{SECRET, Search, harmless, private_keys};
 use crate::redact::cursor::{Cursor, is_word_start, run_start};
-use crate::redact::spelling::{is_base64, is_mixed, looks_random, oddness};
+use crate::redact::spelling::{is_base64, is_mixed, is_one_case, looks_random, oddness};
 
 const SHORTEST_TOKEN: usize = 20;
 /// A token is judged by this much of it.
 const SAMPLE: usize = 96;
 
 /// What the prefixes of ids, hashes and public keys are made of.
+#[rustfmt::skip]
 const PUBLIC_PREFIXES: &[&str] = &[
-    "pk",
-    "pub",
-    "public",
-    "publishable",
-    "phc",
-    "id",
-    "cs",
-    "req",
-    "request",
-    "msg",
-    "toolu",
-    "srvtoolu",
-    "call",
-    "resp",
-    "chatcmpl",
-    "cmpl",
-    "run",
-    "file",
-    "user",
-    "org",
-    "evt",
-    "event",
-    "trace",
-    "txn",
-    "tx",
-    "order",
-    "client",
-    "price",
-    "sha1",
-    "sha256",
-    "sha384",
-    "sha512",
-    "hash",
-    "nonce",
-    "cache",
-    "cursor",
-    "build",
-    "job",
-    "ctc",
-    "sha",
-    "git",
-    "rev",
-    "ref",
-    "blob",
-    "img",
-    "tmp",
-    "temp",
-    "test",
-    "obj",
-    "tree",
-    "item",
-    "doc",
-    "conv",
-    "cntr",
-    "mcp",
-    "task",
-    "session",
+    "pk", "pub", "public", "publishable", "phc", "id", "cs", "req", "request", "msg", "toolu",
+    "srvtoolu", "call", "resp", "chatcmpl", "cmpl", "run", "file", "user", "org", "evt", "event",
+    "trace", "txn", "tx", "order", "client", "price", "sha1", "sha256", "sha384", "sha512", "hash",
+    "nonce", "cache", "cursor", "build", "job", "ctc", "sha", "git", "rev", "ref", "blob", "img",
+    "tmp", "temp", "test", "obj", "tree", "item", "doc", "conv", "cntr", "mcp", "task", "session",
 ];
 const SECRET_PREFIXES: &[&str] =
     &["live", "sk", "pat", "secret", "apikey", "tok", "api", "prod", "key", "token"];
@@ -195,7 +144,12 @@ fn fit(text: &str, free_from: usize, mark: Range<usize>, shape: &Shape) -> Optio
     let sample = if shape.before == 0 { body } else { &text[start..mark.end + body.len()] };
     // A mark that could be the end of a word, or chance in an encoded file, must start a word.
     let is_unmistakable = mark.len() >= 4 && text[mark.clone()].ends_with('_') || mark.len() >= 7;
-    let is_capitals = matches!(shape.alphabet, Alphabet::UpperCase);
+    // The more the mark says, the less the rest has to.
+    let least_oddness = match shape.alphabet {
+        Alphabet::UpperCase => 10,
+        _ if is_unmistakable || mark.len() >= 5 && !is_one_case(sample) => 20,
+        _ => 42,
+    };
     let is_in_encoded_data = || {
         let encoded_from =
             run_start(text, start, 40, |byte| is_base64(byte.into()) && byte != b'=');
@@ -204,7 +158,7 @@ fn fit(text: &str, free_from: usize, mark: Range<usize>, shape: &Shape) -> Optio
     };
     let fits = mark.start - start >= shape.before
         && (is_unmistakable || is_word_start(text, start) && !is_in_encoded_data())
-        && (looks_random(sample) || (is_unmistakable || is_capitals) && oddness(sample) >= 20)
+        && oddness(sample) >= least_oddness
         && !harmless::is_blanked(sample);
     fits.then(|| {
         let body = Cursor::new(text, mark.end).take(in_alphabet).trim_end_matches('.');

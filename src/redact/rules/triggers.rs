@@ -54,8 +54,8 @@ impl Triggers {
         let mut states = [start; LANES];
         let lanes: [_; LANES] = std::array::from_fn(|index| &block[index * lane..][..lane + STEM]);
         for at in 0..lane + STEM {
-            for index in 0..LANES {
-                states[index] = automaton.next_state(Anchored::No, states[index], lanes[index][at]);
+            for (state, lane) in states.iter_mut().zip(&lanes) {
+                *state = automaton.next_state(Anchored::No, *state, lane[at]);
             }
             if !states.iter().any(|&state| automaton.is_special(state)) {
                 continue;

@@ -10,6 +10,8 @@ const PASSWORDS: &[&str] = &[
     "- name: DB_PASSWORD\n  value: \"§\"",
     "variable \"db_password\" {\n  default = \"§\"\n}",
     "requirepass §",
+    "Use `§` as the password.",
+    r#"run(["mysql", "-u", "root", "-p§"])"#,
     "Uid=sa;Pwd={§};",
     "Temporary password generated for root@localhost: §",
     "CREATE USER app WITH PASSWORD '§';",
@@ -110,6 +112,8 @@ fn a_password_may_be_words_or_hold_symbols() {
         ("password = '§'", "a1 b2,c3;d4)"),
         ("postgres://app:§@db/shop", "p@s/w0rd#1"),
         ("the password is §.", "hunter2"),
+        ("DB_PASSWORD=§", r#"Kq7"Vb2Xw9Lm\Zr4Jt8Qp"#),
+        ("ADMIN_PASSWORD=§", "Ed3q4yb"),
         ("MAIL_PASSWORD=§", "qzvk wjxh bnfd ptgm"),
     ] {
         assert_masked(&text.replace('§', secret), secret);

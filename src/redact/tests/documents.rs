@@ -44,6 +44,7 @@ fn numbers_that_came_with_the_input_are_not_given_again() {
 
 #[test]
 fn a_credential_file_keeps_its_keys_and_loses_its_values() {
+    let placeholder = regex::Regex::new("«[^»]*»").unwrap();
     for (text, expected) in [
         (
             "# Mail\nexport HOST=\"mx\" # ours\nEMPTY=\n#OLD=a",
@@ -64,7 +65,7 @@ fn a_credential_file_keeps_its_keys_and_loses_its_values() {
         ("cat: .env: No such file or directory", "cat: .env: No such file or directory"),
     ] {
         let masked = &mask_all(&[(text, Origin::CredentialFile)])[0];
-        let placeholder = regex::Regex::new("«[^»]*»").unwrap();
+
         assert_eq!(placeholder.replace_all(masked, "§"), expected);
     }
 }

@@ -1,7 +1,6 @@
 //! What holds for any text, tried on collages of credentials, look-alikes and punctuation.
 
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::redact::{Masker, Origin, mark_controls};
@@ -51,12 +50,8 @@ fn collage() -> impl Strategy<Value = String> {
     prop::collection::vec(piece, 1..8).prop_map(|pieces| pieces.concat())
 }
 
-fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
-}
-
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(crate::seeded(512))]
 
     #[test]
     fn redaction_is_idempotent_and_inert(text in collage()) {
