@@ -1,6 +1,8 @@
 //! Turns a coding agent's log and git tree into a review bundle that can be checked.
 
 mod audit;
+mod bundle;
+mod check;
 mod cli;
 mod error;
 mod extract;
@@ -14,7 +16,10 @@ mod shell;
 mod skill;
 mod trace;
 mod view;
+mod wording;
 
+pub use bundle::{Bundle, Language, Options};
+pub use check::{Diagnostic, Policy, Severity, check_file};
 pub use cli::run_command_line;
 pub use error::{Error, Result};
 pub use redact::{Redacted, Redactor};

@@ -28,6 +28,15 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
+        (self.prompts.iter().map(|item| &item.step))
+            .chain(self.commands.iter().map(|item| &item.step))
+            .chain(self.edits.iter().map(|item| &item.step))
+            .chain(self.lookups.iter().map(|item| &item.step))
+            .chain(self.refusals.iter().map(|item| &item.step))
+            .chain(self.statements.iter().map(|item| &item.step))
+    }
+
     /// The agent's last words, unless the user has spoken since.
     pub(crate) fn closing_statement(&self) -> Option<&Statement> {
         let last_prompt = self.prompts.last().map_or(0, |prompt| prompt.step.order);
@@ -38,8 +47,7 @@ impl Trace {
 /// A coding client whose logs casefile reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Client {
+pub(crate) enum Client {
     /// Claude Code.
     #[default]
     Claude,
@@ -79,6 +87,8 @@ pub(crate) struct Source {
     pub unknown_records: BTreeMap<String, usize>,
     /// Parts of the session that the log names but that were not found, in plain words.
     pub gaps: Vec<String>,
+    /// What else could not be looked at, though the session itself is whole.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -195,6 +205,18 @@ pub(crate) enum Text {
     Joined(Vec<Quote>),
     /// A short text that casefile put together.
     Inline(Arc<str>),
+}
+
+impl Text {
+    /// The size of the records that it must be read from.
+    pub(crate) fn size_in_log(&self) -> usize {
+        match self {
+            Self::Empty => 0,
+            Self::Logged(quote) => quote.length as usize,
+            Self::Joined(quotes) => quotes.iter().map(|quote| quote.length as usize).sum(),
+            Self::Inline(text) => text.len(),
+        }
+    }
 }
 
 /// The `index`-th text of the record that lies at `offset` in a log.

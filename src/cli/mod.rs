@@ -2,22 +2,32 @@
 
 mod ask;
 mod board;
+mod check;
 mod config;
 mod context;
+mod declare;
 mod handover;
 mod hook;
 mod lanes;
+mod list;
+mod make;
+mod manual;
 mod print;
 mod redact;
+mod refresh;
 mod review;
+mod show;
 mod skill;
+mod source;
 mod view;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::Result;
+use crate::bundle::Form;
+use crate::{Error, Result};
 use context::Context;
 
 /// A gate or a lane says no.
@@ -25,15 +35,62 @@ const REFUSED: u8 = 1;
 /// Wrong usage, unreadable input or nothing extracted.
 const UNUSABLE: u8 = 2;
 
+const THE_MAIN_JOB: &str = "\
+Turn a coding agent's log and git tree into a review bundle that can be checked.
+
+  casefile                                  write a bundle of this session; prints its path
+  casefile declare BUNDLE --rejected \"…\"    say what you tried and dropped
+  casefile --check BUNDLE --verify          gate it
+  casefile review BUNDLE                    have another agent review it";
+
+const EXIT_CODES: &str = "Exit codes: 0 fine; 1 a gate or a lane says no; 2 wrong usage, unreadable input or \
+nothing extracted; 3 the reviewer could not run. `ask`, `board`, `skill` and `hook` have their own.";
+
 #[derive(Parser)]
-#[command(name = "casefile", version)]
+#[command(name = "casefile", version, about = THE_MAIN_JOB, after_help = EXIT_CODES)]
+#[command(args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(
+    override_usage = "casefile [SOURCE] [OPTIONS]\n       casefile --check FILE... [OPTIONS]\n       casefile <COMMAND>"
+)]
 struct Cli {
+    /// A Claude Code or Codex log [default: the calling agent's own, else this project's newest]
+    #[arg(value_name = "SOURCE")]
+    paths: Vec<PathBuf>,
+    /// `md` or `json`; with --check, `text`, `json`, `sarif` or `github`
+    #[arg(long, hide_possible_values = true)]
+    format: Option<Format>,
+    #[command(flatten)]
+    make: make::Args,
+    /// Gate the files and folders given, instead of making a bundle
+    #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with = "making", help_heading = "Checking one")]
+    check: Option<Vec<PathBuf>>,
+    #[command(flatten, next_help_heading = "Checking one")]
+    rigour: check::Rigour,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Md,
+    Json,
+    Text,
+    Sarif,
+    Github,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Gate bundles, handovers and reports; the same as --check
+    Check(check::Args),
+    /// Fill in a bundle's declaration without opening the file
+    Declare(declare::Args),
+    /// Renew a bundle's evidence, and keep all that its author wrote
+    Refresh(refresh::Args),
+    /// Print items of a bundle whole and redacted
+    Show(show::Args),
+    /// List recent logs: first the one that would be taken, marked `*`, then this project's
+    List(list::Args),
     /// Mask credentials in standard input
     Redact(redact::Args),
     /// Send a bundle to a read-only reviewer and bring back the verdict
@@ -52,34 +109,85 @@ enum Command {
     Skill(skill::Args),
     /// Answer a Claude Code hook event on standard input
     Hook(hook::Args),
+    /// Print shell completions
+    Completions(manual::Args),
+    /// Print the man page
+    Man,
 }
 
 /// Runs the `casefile` program on this process's arguments and environment.
 pub fn run_command_line() -> ExitCode {
+    crate::extract::explain_shrunken_logs();
     let arguments: Vec<_> = std::env::args_os().collect();
-    let asks = arguments.get(1).is_some_and(|word| word == "ask");
-    let cli = match Cli::try_parse_from(if asks { ask::respell(arguments) } else { arguments }) {
-        Ok(cli) => cli,
-        Err(error) if asks && error.use_stderr() => return ask::refuse_usage(error),
-        Err(error) => error.exit(),
-    };
-    dispatch(cli).unwrap_or_else(|error| {
-        print::error(&error);
-        ExitCode::from(UNUSABLE)
-    })
+    let [asks, hooks] =
+        ["ask", "hook"].map(|name| arguments.get(1).is_some_and(|word| word == name));
+    // Claude Code takes a hook's exit code 2 for a veto, which no failure of ours may be.
+    let failure = ExitCode::from(if hooks { 1 } else { UNUSABLE });
+    match Cli::try_parse_from(if asks { ask::respell(arguments) } else { arguments }) {
+        Ok(cli) => dispatch(cli).unwrap_or_else(|error| {
+            print::error(&error);
+            failure
+        }),
+        Err(help) if !help.use_stderr() => help.exit(),
+        Err(error) if asks => ask::refuse_usage(error),
+        Err(error) => {
+            // It quotes the arguments, so it is redacted like any remark.
+            print::remark(error.to_string().trim_end());
+            failure
+        }
+    }
 }
 
-fn dispatch(cli: Cli) -> Result<ExitCode> {
+fn dispatch(mut cli: Cli) -> Result<ExitCode> {
     let context = &Context::from_process()?;
-    match cli.command {
-        Command::Redact(args) => redact::run(args, context),
-        Command::Review(args) => review::run(args, context),
-        Command::Ask(args) => ask::run(args, context),
-        Command::Board(args) => board::run(args, context),
-        Command::Lanes(args) => lanes::run(args, context),
-        Command::Handover(args) => handover::run(args, context),
-        Command::View(args) => view::run(args, context),
-        Command::Skill(args) => skill::run(args, context),
-        Command::Hook(args) => hook::run(args, context),
+    match cli.command.take() {
+        None => make_or_check(cli, context),
+        Some(Command::Check(args)) => check::run(args, context),
+        Some(Command::Declare(args)) => declare::run(args, context),
+        Some(Command::Refresh(args)) => refresh::run(args, context),
+        Some(Command::Show(args)) => show::run(args, context),
+        Some(Command::List(args)) => list::run(args, context),
+        Some(Command::Redact(args)) => redact::run(args, context),
+        Some(Command::Review(args)) => review::run(args, context),
+        Some(Command::Ask(args)) => ask::run(args, context),
+        Some(Command::Board(args)) => board::run(args, context),
+        Some(Command::Lanes(args)) => lanes::run(args, context),
+        Some(Command::Handover(args)) => handover::run(args, context),
+        Some(Command::View(args)) => view::run(args, context),
+        Some(Command::Skill(args)) => skill::run(args, context),
+        Some(Command::Hook(args)) => hook::run(args, context),
+        Some(Command::Completions(args)) => manual::completions(args),
+        Some(Command::Man) => manual::man_page(),
     }
+}
+
+/// The two jobs that need no command word, and share their positional arguments and `--format`.
+fn make_or_check(
+    Cli { paths, format, make, check, rigour, .. }: Cli,
+    context: &Context,
+) -> Result<ExitCode> {
+    use crate::check::Format as Report;
+    let misuse = |message: &str| Err(Error::new(message).with_hint("see `casefile --help`"));
+    if let Some(checked) = check {
+        let paths = [checked, paths].concat();
+        let format = match format {
+            _ if paths.is_empty() => return misuse("--check needs a file or a folder"),
+            None | Some(Format::Text) => Report::Text,
+            Some(Format::Json) => Report::Json,
+            Some(Format::Sarif) => Report::Sarif,
+            Some(Format::Github) => Report::Github,
+            Some(Format::Md) => return misuse("--check prints text, json, sarif or github"),
+        };
+        return check::run(check::Args { paths, format, rigour }, context);
+    }
+    let form = match format {
+        _ if rigour.strict || rigour.verify => {
+            return misuse("--strict and --verify go with --check");
+        }
+        _ if paths.len() > 1 => return misuse("a bundle is made from one log"),
+        None | Some(Format::Md) => Form::Markdown,
+        Some(Format::Json) => Form::Json,
+        Some(_) => return misuse("a bundle is written as md or json"),
+    };
+    make::run(make, paths.first().map(PathBuf::as_path), form, context)
 }

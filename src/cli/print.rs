@@ -1,8 +1,18 @@
 //! The two ways out of the process: results to standard output, remarks to standard error.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
-use crate::{Error, Result};
+use crate::{Error, Redactor, Result};
+
+static REDACTOR: OnceLock<Redactor> = OnceLock::new();
+
+/// Has later remarks redacted by a project's rules as well.
+pub(super) fn redact_with(redactor: Redactor) {
+    REDACTOR.get_or_init(|| redactor);
+}
 
 /// Writes a result as it is. A reader that has gone away is no error.
 pub(super) fn out(text: impl AsRef<[u8]>) -> Result<()> {
@@ -17,8 +27,29 @@ pub(super) fn out(text: impl AsRef<[u8]>) -> Result<()> {
 
 /// Writes one line to standard error, redacted and with control characters marked.
 pub(super) fn remark(line: impl AsRef<str>) {
+    let line = REDACTOR.get().unwrap_or(&Redactor::new()).redact(line.as_ref());
     // With standard error gone there is nowhere left to report that.
-    let _ = writeln!(io::stderr(), "{}", line.as_ref());
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Writes the path of a file that was written, for a script to pick up.
+pub(super) fn path(path: &Path) -> Result<()> {
+    out(format!("{}\n", crate::redact::mark_controls(&path.to_string_lossy())))
+}
+
+/// Shows on a terminal how far a log has been read, once that has taken a second.
+pub(super) fn progress(done: u64, total: u64) {
+    static STARTED: OnceLock<Instant> = OnceLock::new();
+    if STARTED.get_or_init(Instant::now).elapsed() >= Duration::from_secs(1)
+        && io::stderr().is_terminal()
+    {
+        let line = if done < total {
+            format!("Reading the log: {} of {} MB", done >> 20, total >> 20)
+        } else {
+            String::new()
+        };
+        let _ = write!(io::stderr(), "\r\x1b[K{line}");
+    }
 }
 
 pub(super) fn error(error: &Error) {

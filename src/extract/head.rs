@@ -37,6 +37,13 @@ pub(super) fn identify(log: &LogFile) -> Result<Client> {
     ))
 }
 
+pub(super) fn is_log(log: &LogFile) -> bool {
+    let starts_like_one = log
+        .read_at(0, log.length.min(64) as usize)
+        .is_ok_and(|start| start[padding(&start)..].starts_with(b"{\""));
+    starts_like_one && identify(log).is_ok()
+}
+
 fn sign_of(record: Json) -> Option<Sign> {
     codex::sign(record).or_else(|| claude::sign(record))
 }

@@ -30,6 +30,11 @@ use log_file::LogFile;
 use recorder::Recorder;
 use scan::Logs;
 
+/// Whether a file is some session's log.
+pub(crate) fn is_log(path: &Path) -> bool {
+    LogFile::open(path).is_ok_and(|log| head::is_log(&log))
+}
+
 /// A trace, with the logs that its texts lie in.
 pub(crate) struct Session {
     pub trace: Trace,

@@ -180,7 +180,7 @@ fn shape_of(quoted_key: &[u8], wanted: &'static [(&str, Shape)]) -> Option<&'sta
 #[inline(always)]
 fn positions(block: &[u8], byte: u8) -> u32 {
     let block: [u8; 16] = block.try_into().unwrap_or_default();
-    u8x16::new(block).simd_eq(u8x16::splat(byte)).to_bitmask()
+    u8x16::from_array(block).simd_eq(u8x16::splat(byte)).to_bitmask()
 }
 
 /// Finds the quote that ends the string whose contents start at `body`.

@@ -1,0 +1,98 @@
+//! Writes answers into a bundle's declaration, and leaves every other byte as it was.
+
+use super::Document;
+use super::fields::{Answer, FieldKind, outside_comments};
+use crate::{Error, Redacted, Result};
+
+/// The bundle's text with these answers added, or with `replace` in place of the old ones.
+pub(crate) fn declare(
+    document: &Document,
+    answers: &[(&'static FieldKind, Redacted)],
+    replace: bool,
+) -> Result<String> {
+    let mut text = document.text.clone();
+    for (kind, answer) in answers {
+        let current = reread(document, text)?;
+        let answer = answer.trim();
+        // An answer that would open a field, a fence or a comment is set as a quotation.
+        let quoted: String =
+            answer.lines().map(|line| format!("> {}\n", line.replace("<!--", r"<\!--"))).collect();
+        let plain = with_answer(&current, kind, answer, replace)?;
+        let keeps_outline = reread(document, plain.clone())
+            .is_ok_and(|after| has_same_outline(&current, &after, kind));
+        text = if keeps_outline {
+            plain
+        } else {
+            with_answer(&current, kind, quoted.trim_end(), replace)?
+        };
+    }
+    Ok(text)
+}
+
+fn reread(document: &Document, text: String) -> Result<Document> {
+    Document::parse(&document.path, text)?.ok_or_else(|| no_declaration(document))
+}
+
+fn no_declaration(document: &Document) -> Error {
+    Error::new(format!("{} has no `## Caller Declaration`", document.path.display()))
+        .with_hint("`casefile refresh` puts it back")
+}
+
+fn with_answer(
+    document: &Document,
+    kind: &FieldKind,
+    answer: &str,
+    replace: bool,
+) -> Result<String> {
+    let text = &document.text;
+    let Some(field) = document.field(kind) else {
+        let end = document.declaration.as_ref().ok_or_else(|| no_declaration(document))?.end;
+        return Ok(format!(
+            "{}\n\n### {}\n{answer}\n\n{}",
+            text[..end].trim_end(),
+            kind.heading,
+            &text[end..]
+        ));
+    };
+    let body = &text[field.body.clone()];
+    let is_blank = document.answer(field) == Answer::Blank;
+    if !is_blank
+        && !replace
+        && format!("\n{}\n", document.answer_text(field)).contains(&format!("\n{answer}\n"))
+    {
+        return Ok(text.clone());
+    }
+    // The prompt has done its job; whatever the author typed around it stays.
+    let typed: String = outside_comments(body).into_iter().map(|stretch| &body[stretch]).collect();
+    let kept = match (replace, is_blank) {
+        (true, _) => "",
+        (false, true) if typed.split_whitespace().count() <= 1 => "",
+        (false, true) => typed.trim(),
+        (false, false) => body.trim(),
+    };
+    let gap = if kept.is_empty() { "" } else { "\n\n" };
+    Ok(format!(
+        "{}\n{kept}{gap}{answer}\n\n{}",
+        text[..field.body.start].trim_end(),
+        &text[field.body.end..]
+    ))
+}
+
+/// Whether all that lies outside the answered field reads as it did.
+fn has_same_outline(before: &Document, after: &Document, answered: &FieldKind) -> bool {
+    let outline = |document: &Document| {
+        let others = document.fields.iter().filter(|field| field.kind != answered);
+        let others: Vec<_> = others
+            .map(|field| (field.kind.key, document.text[field.body.clone()].trim().to_owned()))
+            .collect();
+        (
+            others,
+            document.declaration.as_ref().map(|declaration| document.text.len() - declaration.end),
+        )
+    };
+    let is_closed = after.field(answered).is_some_and(|field| {
+        let body = &after.text[field.body.clone()];
+        outside_comments(body).last().is_some_and(|last| !last.is_empty())
+    });
+    is_closed && outline(before) == outline(after)
+}

@@ -1,0 +1,233 @@
+//! The few lines at the top that tell a reviewer where to look.
+
+use super::budget::Plan;
+use super::changes::State;
+use super::markdown::{self, INLINE, short};
+use super::material::{Found, Material};
+use super::{counted, say, sections, timeline};
+use crate::Language;
+
+/// The most that is named of unreadable lines, unknown types and notes.
+const NAMED: usize = 3;
+
+/// The client, the session's folder and the time of its last item.
+pub(super) fn source(material: &Material) -> String {
+    let source = &material.source;
+    let client = source.version.map_or(source.client.to_string(), |version| {
+        format!("{} {}", source.client, short(&material.texts[version], 24))
+    });
+    let time = chrono::DateTime::from_timestamp_millis(source.time).filter(|_| source.time != 0);
+    let parts = [
+        Some(client),
+        source.cwd.map(|cwd| short(&material.texts[cwd], INLINE)),
+        time.map(|time| time.format("%F %R UTC").to_string()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+/// `masked` is the number of distinct values that are masked on the page.
+pub(super) fn write(material: &Material, plan: &Plan, masked: usize, language: Language) -> String {
+    let mut lines = vec![size(material, language), last_test(material, language)];
+    lines.extend(material.findings.iter().map(|finding| finding_line(material, finding)));
+    if material.findings.is_empty() {
+        lines.push(say!(language, "Findings: none.", "审计发现：无。"));
+    }
+    lines.extend(left_out(material, plan, language));
+    lines.extend(damage(material, language));
+    let values = counted(masked, "value");
+    lines.push(say!(
+        language,
+        "Redaction masked {values}. It is a net, not a guarantee.",
+        "已脱敏 {masked} 个值。脱敏只是一道防线，不是保证。"
+    ));
+    lines.into_iter().map(|line| format!("- {line}\n")).collect()
+}
+
+/// For the author's terminal: enough to see a wrong pick, a damaged log and the findings.
+pub(super) fn remarks(material: &Material) -> Vec<String> {
+    let goal = material
+        .prompts
+        .items
+        .first()
+        .map(|first| format!("First prompt: {}", short(&material.texts[first.text], 120)));
+    let findings = material.findings.iter().map(|found| {
+        format!(
+            "Finding {}: {}",
+            found.rule.name(),
+            markdown::one_line(&material.texts[found.message].head)
+        )
+    });
+    goal.into_iter()
+        .chain([size(material, Language::English)])
+        .chain(damage(material, Language::English))
+        .chain(findings)
+        .collect()
+}
+
+fn size(material: &Material, language: Language) -> String {
+    let changed = material.changes.files.iter().filter(|file| file.state != State::NotInDiff);
+    let (count, added, removed) = changed.fold((0, 0, 0), |(count, added, removed), file| {
+        (count + 1, added + file.added, removed + file.removed)
+    });
+    let (ran, failed) = (
+        material.all_commands.len(),
+        material.all_commands.iter().filter(|command| command.failed).count(),
+    );
+    let (files, commands) = (counted(count, "file"), counted(ran, "command"));
+    let lines = match material.changes.repos.is_empty() {
+        true => say!(language, "by the log alone", "仅据日志"),
+        false => format!("+{added} −{removed}"),
+    };
+    say!(
+        language,
+        "Change: {files} ({lines}); {commands}, {failed} failed.",
+        "改动：{count} 个文件（{lines}）；{ran} 条命令，{failed} 条失败。"
+    )
+}
+
+fn last_test(material: &Material, language: Language) -> String {
+    let Some(test) = &material.last_test else {
+        return say!(
+            language,
+            "Last test run: none that casefile knows as one.",
+            "最后一次测试：未识别到。"
+        );
+    };
+    let (id, line, verdict) =
+        (test.id, short(&material.texts[test.line], 80), timeline::verdict(&test.run));
+    let stale = if test.run.stale {
+        say!(language, ", before the last edit", "，早于最后一次编辑")
+    } else {
+        String::new()
+    };
+    say!(
+        language,
+        "Last test run: [{id}] {line}: {verdict}{stale}.",
+        "最后一次测试：[{id}] {line}：{verdict}{stale}。"
+    )
+}
+
+fn finding_line(material: &Material, finding: &Found) -> String {
+    let cites: String = finding.cites.iter().map(|id| format!(" [{id}]")).collect();
+    format!(
+        "**{}**: {}{cites}",
+        finding.rule.name(),
+        markdown::prose(&material.texts[finding.message].head)
+    )
+}
+
+fn left_out(material: &Material, plan: &Plan, language: Language) -> Option<String> {
+    let source = &material.source;
+    let unshown = |total: usize, keys: &mut dyn Iterator<Item = super::vault::Key>| {
+        total - keys.filter(|&key| plan.shows(key)).count()
+    };
+    let counts = [
+        (source.hidden_turns as usize, "earlier turn", "个较早回合"),
+        (source.hidden_subagent_commands, "subagent command", "条子代理命令"),
+        (
+            unshown(
+                material.prompts.total,
+                &mut material.prompts.items.iter().map(|prompt| prompt.text),
+            ),
+            "prompt",
+            "条用户输入",
+        ),
+        (
+            unshown(
+                material.refusals.total,
+                &mut material.refusals.items.iter().map(|refusal| refusal.call),
+            ),
+            "refused call",
+            "次被拒调用",
+        ),
+        (
+            unshown(
+                material.all_commands.len(),
+                &mut material.commands.iter().map(|command| command.line),
+            ),
+            "command",
+            "条命令",
+        ),
+        (sections::files_without_diff(material, plan).count(), "file diff", "个文件的 diff"),
+        (
+            unshown(
+                material.statements.total,
+                &mut material.statements.items.iter().map(|statement| statement.text),
+            ),
+            "statement",
+            "条陈述",
+        ),
+    ];
+    let parts =
+        counts.into_iter().filter(|(count, ..)| *count > 0).map(|(count, english, chinese)| {
+            let things = counted(count, english);
+            say!(language, "{things}", "{count} {chinese}")
+        });
+    let list = parts.collect::<Vec<_>>().join(", ");
+    (!list.is_empty()).then(|| say!(language, "Left out: {list}.", "未列出：{list}。"))
+}
+
+/// What could not be read.
+fn damage(material: &Material, language: Language) -> Vec<String> {
+    let source = &material.source;
+    let some = |names: Vec<String>, total: usize| {
+        names.join(", ") + if total > names.len() { ", …" } else { "" }
+    };
+    let mut lines = Vec::new();
+
+    let faults = source
+        .logs
+        .iter()
+        .enumerate()
+        .flat_map(|(index, log)| log.unreadable.iter().map(move |fault| (index, log, fault)));
+    let count = faults.clone().count();
+    if count > 0 {
+        let place = |(index, log, (line, why)): (usize, &super::material::Log, &(u32, &str))| {
+            let path = &material.texts[log.path].head;
+            let name = markdown::code(
+                &path.slice(path.rfind('/').map_or(0, |slash| slash + 1)..path.len()),
+            );
+            if index == 0 {
+                format!("line {line} ({why})")
+            } else {
+                format!("line {line} of {name} ({why})")
+            }
+        };
+        let (total, places) = (
+            counted(count, "unreadable line"),
+            some(faults.take(NAMED).map(place).collect(), count),
+        );
+        lines.push(say!(
+            language,
+            "The log has {total}: {places}.",
+            "日志有 {count} 行无法读取：{places}。"
+        ));
+    }
+    let count = source.unknown_records.iter().map(|(_, count)| count).sum();
+    if count > 0 {
+        let names = source
+            .unknown_records
+            .iter()
+            .take(NAMED)
+            .map(|&(name, _)| short(&material.texts[name], 40))
+            .collect();
+        let (records, names) =
+            (counted(count, "record"), some(names, source.unknown_records.len()));
+        lines.push(say!(
+            language,
+            "Skipped {records} of an unknown type: {names}.",
+            "跳过 {count} 条未知类型的记录：{names}。"
+        ));
+    }
+    if !source.notes.is_empty() {
+        let notes = source
+            .notes
+            .iter()
+            .take(NAMED)
+            .map(|&note| markdown::prose(&material.texts[note].head))
+            .collect();
+        let notes = some(notes, source.notes.len());
+        lines.push(say!(language, "Incomplete: {notes}.", "不完整：{notes}。"));
+    }
+    lines
+}

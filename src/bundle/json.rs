@@ -1,0 +1,187 @@
+//! The bundle as JSON. Its fields are a promise: more may come, and none goes.
+
+use serde_json::{Value, json};
+
+use super::changes::{Anchors, File, Paths, State};
+use super::material::{Limits, Material, Ran, Said};
+use super::meta::FORMAT;
+use super::vault::Key;
+use super::{Evidence, Options, Written, glance, markdown, timeline};
+use crate::redact;
+use crate::trace::{Outcome, PromptKind, Step};
+
+/// The most bytes of a prompt, statement or diff, and of a command or its output.
+const TEXT: usize = 64_000;
+const OUTPUT: usize = 8_000;
+
+pub(super) fn write(evidence: &Evidence, options: &Options) -> Written {
+    let limits = Limits { items: usize::MAX, text: TEXT, output: OUTPUT };
+    let material = Material::of(evidence, options, limits, Paths::absolute(evidence));
+    let form = Form(&material);
+    let prompts = |answers: bool| {
+        material
+            .prompts
+            .items
+            .iter()
+            .filter(move |prompt| (prompt.kind == PromptKind::Answer) == answers)
+    };
+    let changes = &material.changes;
+    let edited = changes.files.iter().filter(|file| !file.ids.is_empty());
+
+    // Each item is written as soon as it is built, on a line of its own.
+    let mut text = format!("{{\n  \"format\": {FORMAT},\n  \"source\": {}", form.source());
+    let mut list = |name: &str, items: &mut dyn Iterator<Item = Value>| {
+        text += &format!(",\n  \"{name}\": [");
+        for (index, item) in items.enumerate() {
+            text += &format!("{}\n    {item}", if index > 0 { "," } else { "" });
+        }
+        text += if text.ends_with('[') { "]" } else { "\n  ]" };
+    };
+    list("findings", &mut material.findings.iter().map(|finding| {
+        json!({"rule": finding.rule.name(), "message": form.name(finding.message), "cites": finding.cites})
+    }));
+    list(
+        "prompts",
+        &mut prompts(false).map(|prompt| with(form.said(prompt), json!({"kind": prompt.kind}))),
+    );
+    list("answers", &mut prompts(true).map(|answer| form.said(answer)));
+    list("refused", &mut material.refusals.items.iter().map(|refusal| {
+        let [call, reason] = [refusal.call, refusal.reason].map(|key| form.clipped(key, OUTPUT, refusal.step.id));
+        with(step(&refusal.step), json!({"call": call, "by": if refusal.by_user { "user" } else { "client" }, "reason": reason}))
+    }));
+    list("commands", &mut material.commands.iter().map(|command| form.command(command)));
+    list(
+        "examined",
+        &mut material.examined.items.iter().map(|&path| json!({"path": form.name(path)})),
+    );
+    list("external", &mut material.lookups.items.iter().map(|lookup| {
+        let request = form.clipped(lookup.request, OUTPUT, lookup.step.id);
+        with(step(&lookup.step), json!({"tool": form.name(lookup.tool), "request": request, "failed": lookup.failed}))
+    }));
+    list("edits", &mut changes.edits.iter().map(|edit| {
+        let path = form.name(changes.files[edit.file].label);
+        json!({"id": edit.id, "line": edit.line, "rewound": edit.rewound, "path": path, "change": edit.change})
+    }));
+    list("changed", &mut edited.map(|file| form.changed(file)));
+    list(
+        "repos",
+        &mut changes.repos.iter().enumerate().map(|(index, repo)| form.repo(index, repo)),
+    );
+    list("statements", &mut material.statements.items.iter().map(|statement| form.said(statement)));
+    let masked = redact::count_masked(&text);
+    text += &format!(",\n  \"masked_values\": {masked}\n}}\n");
+    Written { text, remarks: glance::remarks(&material) }
+}
+
+fn step(step: &Step) -> Value {
+    json!({"id": step.id, "line": step.line, "rewound": step.rewound})
+}
+
+fn with(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
+        object.extend(more);
+    }
+    object
+}
+
+struct Form<'m>(&'m Material);
+
+impl Form<'_> {
+    fn name(&self, key: Key) -> &str {
+        &self.0.texts[key].head
+    }
+
+    fn clipped(&self, key: Key, room: usize, name: impl std::fmt::Display) -> String {
+        self.0.texts[key].ends(room).noted(name)
+    }
+
+    fn source(&self) -> Value {
+        let source = &self.0.source;
+        let faults = source.logs.iter().flat_map(|log| {
+            log.unreadable
+                .iter()
+                .map(|(line, why)| json!({"path": self.name(log.path), "line": line, "why": why}))
+        });
+        json!({
+            "agent": source.client,
+            "path": source.logs.first().map(|log| self.name(log.path)),
+            "client_version": source.version.map(|key| self.name(key)),
+            "cwd": source.cwd.map(|key| self.name(key)),
+            "lines": source.logs.first().map(|log| log.lines),
+            "unreadable_lines": faults.clone().count(),
+            "unknown_records": source.unknown_records.iter().map(|(_, count)| count).sum::<usize>(),
+            "unreadable": faults.take(1000).collect::<Value>(),
+            "logs": source.logs.iter().map(|log| self.name(log.path)).collect::<Value>(),
+            "notes": source.notes.iter().map(|&note| self.name(note)).collect::<Value>(),
+        })
+    }
+
+    fn said<Kind>(&self, said: &Said<Kind>) -> Value {
+        with(step(&said.step), json!({"text": self.clipped(said.text, TEXT, said.step.id)}))
+    }
+
+    fn command(&self, command: &Ran) -> Value {
+        let id = command.step.id;
+        let status = match command.outcome {
+            Outcome::Exited(0) => "ok",
+            Outcome::Unknown => "unknown",
+            _ => "failed",
+        };
+        with(
+            step(&command.step),
+            json!({
+                "command": self.clipped(command.line, OUTPUT, id),
+                "exit": command.outcome.exit(),
+                "status": status,
+                "output": self.clipped(command.output, OUTPUT, id),
+                "subagent": id.is_subagent(),
+                "by_user": command.by_user,
+                "cwd": command.folder.or(self.0.source.cwd).map(|key| self.name(key)),
+                "check": command.run.as_ref().map(|run| json!({"kind": run.kind, "verdict": timeline::verdict_name(run)})),
+            }),
+        )
+    }
+
+    fn changed(&self, file: &File) -> Value {
+        json!({
+            "path": self.name(file.label),
+            "subagent": file.ids.iter().all(|id| id.is_subagent()),
+            "ids": file.ids,
+            "rebuilt_diff": file.repo.is_none().then(|| self.hunks(file)),
+        })
+    }
+
+    fn hunks(&self, file: &File) -> String {
+        let name = markdown::quoted(&self.0.texts[file.label].head);
+        file.hunks.iter().map(|&key| self.clipped(key, TEXT, &name) + "\n").collect()
+    }
+
+    fn repo(&self, index: usize, repo: &Anchors) -> Value {
+        let file = |file: &File| {
+            let (change, from) = match file.state {
+                State::Added => ("added", None),
+                State::Untracked => ("untracked", None),
+                State::Modified => ("modified", None),
+                State::Deleted => ("deleted", None),
+                State::Renamed { from } => ("renamed", Some(self.name(from))),
+                State::NotInDiff => return None,
+            };
+            let (path, diff) = (self.name(file.label), self.hunks(file));
+            Some(
+                json!({"path": path, "change": change, "from": from, "added": file.added, "removed": file.removed, "diff": diff}),
+            )
+        };
+        json!({
+            "root": self.name(repo.root),
+            "branch": repo.branch.map(|key| self.name(key)),
+            "head": repo.head,
+            "start": repo.start,
+            "dirty": repo.dirty,
+            "upstream": repo.upstream.map(|(name, ahead, behind)| json!({"name": self.name(name), "ahead": ahead, "behind": behind})),
+            "remote": repo.remote.map(|key| self.name(key)),
+            "commits": self.name(repo.commits).lines().collect::<Value>(),
+            "notes": repo.remarks.iter().map(|&note| self.name(note)).collect::<Value>(),
+            "files": self.0.changes.files.iter().filter(|file| file.repo == Some(index)).filter_map(file).collect::<Value>(),
+        })
+    }
+}

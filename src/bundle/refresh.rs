@@ -1,0 +1,62 @@
+//! Puts new evidence around all that the author wrote.
+
+use super::Document;
+use super::fields::{REJECTED, outside_comments};
+use super::sections::LOG_LINE;
+use crate::{Error, Result};
+
+/// The text of `fresh`, with the title, runtime surfaces, declaration and additions of `old`.
+pub(crate) fn refresh(old: &Document, fresh: String) -> Result<String> {
+    let new = Document::parse(&old.path, fresh)?
+        .ok_or_else(|| Error::new("the new page is no bundle"))?;
+    let mut text = old.text[..old.marker.start].to_owned();
+    let evidence = new.marker.start..new.evidence_end();
+    match (old.surfaces(), new.surfaces()) {
+        (Some(kept), Some(blank)) => {
+            text.extend([
+                &new.text[evidence.start..blank.start],
+                &old.text[kept],
+                &new.text[blank.end..evidence.end],
+            ]);
+        }
+        _ => text += &new.text[evidence],
+    }
+    let (Some(declared), Some(blank)) = (&old.declaration, &new.declaration) else {
+        return Ok(text + &new.text[new.evidence_end()..]);
+    };
+    match (old.field(REJECTED), new.field(REJECTED)) {
+        (Some(stale), Some(hinted))
+            if holds_only_the_prompt(
+                &old.text[stale.body.clone()],
+                &new.text[hinted.body.clone()],
+            ) =>
+        {
+            text.extend([
+                &old.text[declared.start..stale.body.start],
+                &new.text[hinted.body.clone()],
+                &old.text[stale.body.end..declared.end],
+            ]);
+        }
+        _ => text += &old.text[declared.clone()],
+    }
+    Ok(text + &with_new_logs(&old.text[declared.end..], &new.text[blank.end..]))
+}
+
+/// Whether a field has nothing but its comment, and that nothing but the prompt and hints.
+fn holds_only_the_prompt(body: &str, blank: &str) -> bool {
+    let is_generated = |line: &str| {
+        let line = line.trim().trim_end_matches("-->").trim_end();
+        line.starts_with("Hint: [") || line.starts_with("提示：[") || blank.contains(line)
+    };
+    outside_comments(body).into_iter().all(|stretch| body[stretch].trim().is_empty())
+        && body.lines().all(is_generated)
+}
+
+/// The old drill-down section, which the author may have added to, with the new list of logs.
+fn with_new_logs(old: &str, new: &str) -> String {
+    let is_log = |line: &&str| line.starts_with(LOG_LINE);
+    let mut logs = Some(new.split_inclusive('\n').filter(is_log).collect::<String>());
+    old.split_inclusive('\n')
+        .map(|line| if is_log(&line) { logs.take().unwrap_or_default() } else { line.to_owned() })
+        .collect()
+}

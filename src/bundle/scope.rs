@@ -1,0 +1,115 @@
+//! Which repositories the work touched, and what the log says was done in each.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Options;
+use crate::extract::{Session, resolve};
+use crate::repo::{self, LoggedCommit, RepoState, Request};
+use crate::trace::{Command, Texts, Trace};
+
+/// The repositories in which something was changed; if there is none, the session's own.
+pub(super) fn touched_roots(trace: &Trace) -> Vec<PathBuf> {
+    let mut seen = FxHashSet::default();
+    let edited = trace.edits.iter().map(|edit| edit.path.clone());
+    let worked_in = trace.commands.iter().flat_map(folders_changed_by);
+    let mut places: Vec<Arc<str>> =
+        edited.chain(worked_in).filter(|place| seen.insert(place.clone())).collect();
+
+    // A session's folder that is gone, or on another machine, must not lead to a repository above it.
+    let cwd = trace.source.cwd.as_deref().map(Path::new);
+    if let Some(lost) = cwd.filter(|cwd| !cwd.is_dir()) {
+        places.retain(|place| !Path::new(&**place).starts_with(lost));
+    }
+    let mut roots = repo::roots_of(places.iter().map(|place| Path::new(&**place)));
+    if let Some(lost) = cwd.filter(|cwd| !cwd.is_dir()) {
+        roots.retain(|root| !lost.starts_with(root));
+    }
+    if roots.is_empty() {
+        roots.extend(cwd.filter(|cwd| cwd.is_dir()).and_then(repo::root_of));
+    }
+    roots
+}
+
+/// Where a command commits, or may write files that it does not name.
+fn folders_changed_by(command: &Command) -> Vec<Arc<str>> {
+    let effects = &command.effects;
+    let mut folders: Vec<_> =
+        effects.commits.iter().map(|commit| resolve(&command.cwd, &commit.folder)).collect();
+    if !effects.may_write.is_empty() {
+        folders.push(
+            effects
+                .folders
+                .last()
+                .map_or_else(|| command.cwd.clone(), |folder| resolve(&command.cwd, folder)),
+        );
+    }
+    folders
+}
+
+/// False for a repository, such as one of dotfiles, in which the work only met ignored files.
+pub(super) fn is_related(trace: &Trace, request: &Request, state: &RepoState) -> bool {
+    let is_own = trace
+        .source
+        .cwd
+        .as_deref()
+        .and_then(|cwd| repo::root_of(Path::new(cwd)))
+        .is_some_and(|root| root == state.root);
+    let touched = request.touched.iter().filter(|path| path.starts_with(&state.root)).count();
+    is_own || !request.commits.is_empty() || touched == 0 || touched > state.ignored.len()
+}
+
+pub(super) fn request(session: &Session, root: &Path, options: &Options) -> Request {
+    let touched: FxHashSet<&str> = session.trace.edits.iter().map(|edit| &*edit.path).collect();
+    Request {
+        base: options.base.clone(),
+        commits: if options.base.is_some() { Vec::new() } else { commits_in(session, root) },
+        touched: touched.into_iter().map(PathBuf::from).collect(),
+        leave_out: options.destination.iter().cloned().collect(),
+    }
+}
+
+fn commits_in(session: &Session, root: &Path) -> Vec<LoggedCommit> {
+    let mut roots = FxHashMap::default();
+    let mut commits = Vec::new();
+    for command in &session.trace.commands {
+        // A folder that is in no repository here may be another machine's copy of this one.
+        let mut is_here = |folder: &str| {
+            let found = roots
+                .entry(resolve(&command.cwd, folder))
+                .or_insert_with_key(|folder| repo::root_of(Path::new(&**folder)));
+            found.as_deref().is_none_or(|found| found == root)
+        };
+        let calls: Vec<_> =
+            command.effects.commits.iter().filter(|call| is_here(&call.folder)).collect();
+        if calls.is_empty() {
+            continue;
+        }
+        let (time, output) = (command.step.time, session.read(&command.output));
+        let before = commits.len();
+        let printed = output.lines().filter_map(printed_commit);
+        commits.extend(printed.map(|(hash, subject)| LoggedCommit {
+            hash: Some(hash.into()),
+            subject: Some(subject.into()),
+            time,
+        }));
+        if commits.len() == before && !command.outcome.failed() {
+            commits.extend(calls.iter().map(|call| LoggedCommit {
+                hash: None,
+                subject: call.subject.clone(),
+                time,
+            }));
+        }
+    }
+    commits
+}
+
+/// The hash and subject in git's `[main (root-commit) 1a2b3c4] Subject`.
+fn printed_commit(line: &str) -> Option<(&str, &str)> {
+    let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
+    let (_, hash) = place.rsplit_once(' ')?;
+    (hash.len() >= 4 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .then_some((hash, subject.trim_end()))
+}

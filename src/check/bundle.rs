@@ -1,0 +1,116 @@
+//! The lints of a bundle's declaration, goal and findings.
+
+use super::{Linter, Severity};
+use crate::bundle::{Answer, Document, FIELDS, FieldKind, REJECTED};
+
+pub(super) fn lint(document: &Document, linter: &mut Linter) {
+    for kind in &FIELDS {
+        field(document, kind, linter);
+    }
+    goal(document, linter);
+    citations(document, linter);
+    findings(document, linter);
+}
+
+fn field(document: &Document, kind: &FieldKind, linter: &mut Linter) {
+    let FieldKind { key, heading, .. } = kind;
+    let policy = linter.policy;
+    let is_required = kind == REJECTED || policy.require.contains(&kind);
+    let severity = Severity::error_if(is_required || policy.strict);
+    let Some(field) = document.field(kind) else {
+        // A template may leave out what nobody requires.
+        let has_own_template =
+            document.meta.as_ref().is_some_and(|meta| meta.options.template.is_some());
+        if is_required || !has_own_template {
+            let line = document.line_at(
+                document
+                    .declaration
+                    .as_ref()
+                    .map_or(document.text.trim_end().len(), |all| all.start),
+            );
+            let remedy = format!(
+                "restore `### {heading}` under `## Caller Declaration`, outside any fence or comment"
+            );
+            linter.add(
+                line,
+                "missing-field",
+                severity,
+                &format!("`{heading}` is missing"),
+                &remedy,
+            );
+        }
+        return;
+    };
+    let line = || document.line_at(field.start);
+    match document.answer(field) {
+        Answer::Blank => {
+            let remedy =
+                format!("answer below the heading, or run `casefile declare BUNDLE --{key} \"…\"`");
+            linter.add(
+                line(),
+                "blank-field",
+                severity,
+                &format!("`{heading}` has no answer"),
+                &remedy,
+            );
+        }
+        Answer::BareNone => {
+            let message = format!("`{heading}` says only \"none\"");
+            linter.add(
+                line(),
+                "bare-none",
+                Severity::error_if(policy.strict),
+                &message,
+                "say why there is none",
+            );
+        }
+        Answer::Given => {}
+    }
+}
+
+fn goal(document: &Document, linter: &mut Linter) {
+    /// What casefile and trio-handoff write where they found no prompt.
+    const NOTHING: [&str; 4] = ["", "None.", "无。", "_（未捕获）_"];
+    let section = document.section("goal constraints");
+    if NOTHING.contains(&section.clone().map_or("", |range| document.text[range].trim())) {
+        let line = section.map_or(1, |body| document.heading_line(&body));
+        let remedy = "make the bundle from the log that has the user's request";
+        linter.add(
+            line,
+            "missing-goal",
+            Severity::error_if(linter.policy.strict),
+            "the bundle has no goal",
+            remedy,
+        );
+    }
+}
+
+fn citations(document: &Document, linter: &mut Linter) {
+    const REPORTED: usize = 50;
+    let Some(meta) = &document.meta else { return };
+    for (offset, id) in document.citations().filter(|&(_, id)| !meta.has_id(id)).take(REPORTED) {
+        let remedy = "cite an id from the evidence, or run `casefile refresh` if the log has grown";
+        linter.add(
+            document.line_at(offset),
+            "unknown-citation",
+            Severity::Error,
+            &format!("[{id}] does not exist"),
+            remedy,
+        );
+    }
+}
+
+/// The audit's findings, as the marker records them and the page words them.
+fn findings(document: &Document, linter: &mut Linter) {
+    for rule in document.meta.iter().flat_map(|meta| &meta.findings).take(64) {
+        let lead = format!("\n- **{rule}**: ");
+        let offset = document.text.find(&lead).map(|offset| offset + lead.len());
+        let message = offset
+            .and_then(|offset| document.text[offset..].lines().next())
+            .unwrap_or("the audit raised this finding");
+        let severity =
+            Severity::error_if(linter.policy.fail_on.iter().any(|fatal| fatal.name() == rule));
+        let remedy = "mend it and run `casefile refresh`, or explain it in the declaration";
+        linter.add(document.line_at(offset.unwrap_or_default()), rule, severity, message, remedy);
+    }
+}

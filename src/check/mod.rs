@@ -1,0 +1,221 @@
+//! The gate: lints a bundle, a handover, a report or `AGENT_HANDOFF.md`.
+
+mod bundle;
+mod report;
+mod verify;
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub(crate) use report::{Format, report};
+
+use crate::audit::Rule;
+use crate::bundle::{Document, FieldKind};
+use crate::{Error, Redactor, Result, files, handover};
+
+/// The rule of the diagnostic for a file that could not be checked at all.
+pub(crate) const UNREADABLE: &str = "unreadable";
+/// Folders in which no document of the project's own is to be expected.
+const SKIPPED_FOLDERS: [&str; 3] = [".git", "node_modules", "target"];
+
+/// What the gate insists on. Start from [`Policy::default`] and set what differs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Policy {
+    /// Blank fields, a bare "none" and a missing goal are errors too.
+    pub strict: bool,
+    /// Compare the bundle with the working tree, and its evidence with its digest.
+    pub verify: bool,
+    /// The rules by which credentials are found.
+    pub redactor: Redactor,
+    /// Fields that must be answered besides `rejected alternatives`.
+    pub(crate) require: Vec<&'static FieldKind>,
+    /// Findings that are errors.
+    pub(crate) fail_on: Vec<Rule>,
+    /// The caller's folder, which may be in a clone of a bundle's repository.
+    pub(crate) folder: Option<PathBuf>,
+}
+
+/// One thing that is wrong with a document.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The document's path, redacted like the message.
+    pub path: String,
+    /// Counts from 1.
+    pub line: usize,
+    /// A stable name, such as `blank-field`.
+    pub rule: String,
+    /// Whether it fails the gate.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub remedy: String,
+}
+
+/// Whether a [`Diagnostic`] fails the gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// It does.
+    Error,
+    /// It does not.
+    Warning,
+}
+
+impl Severity {
+    fn error_if(fails: bool) -> Self {
+        if fails { Self::Error } else { Self::Warning }
+    }
+}
+
+/// Collects the diagnostics of one document.
+struct Linter<'a> {
+    path: &'a Path,
+    policy: &'a Policy,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Linter<'_> {
+    fn add(&mut self, line: usize, rule: &str, severity: Severity, message: &str, remedy: &str) {
+        let clean = |text: &str| self.policy.redactor.redact(text).replace('\n', " ");
+        let [path, rule, message, remedy] =
+            [&self.path.to_string_lossy(), rule, message, remedy].map(clean);
+        self.diagnostics.push(Diagnostic { path, line, rule, severity, message, remedy });
+    }
+
+    fn credentials(&mut self, text: &str) {
+        let (mut line, mut counted) = (1, 0);
+        for credential in self.policy.redactor.credentials(text) {
+            line += memchr::memchr_iter(
+                b'\n',
+                text.as_bytes().get(counted..credential.offset).unwrap_or_default(),
+            )
+            .count();
+            counted = credential.offset;
+            let remedy = "remove it and revoke it; if it is harmless, list it under `allow` in .casefile.toml";
+            self.add(
+                line,
+                "credential",
+                Severity::Error,
+                &format!("a credential ({}) stands here", credential.kind),
+                remedy,
+            );
+        }
+    }
+}
+
+/// Lints one document. It passes the gate if no diagnostic is an error.
+///
+/// # Errors
+///
+/// If the file cannot be read, or is no bundle, handover, report or `AGENT_HANDOFF.md`.
+pub fn check_file(path: &Path, policy: &Policy) -> Result<Vec<Diagnostic>> {
+    lint(path, policy)?.ok_or_else(|| {
+        let message =
+            format!("{} is not a bundle, handover, report or AGENT_HANDOFF.md", path.display());
+        Error::new(message)
+            .with_hint("a bundle has a `## Caller Declaration` section; `casefile` makes one")
+    })
+}
+
+/// `None` for a file of another kind.
+fn lint(path: &Path, policy: &Policy) -> Result<Option<Vec<Diagnostic>>> {
+    let bytes = files::read_bytes(path, Document::SIZE_LIMIT)?;
+    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return Err(Error::at(path, 1, "this is UTF-16 text").with_hint("save the file as UTF-8"));
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let mut linter = Linter { path, policy, diagnostics: Vec::new() };
+    if let Some(document) = Document::parse(path, text.to_string())? {
+        bundle::lint(&document, &mut linter);
+        linter.credentials(&document.text);
+        if policy.verify {
+            verify::verify(&document, &mut linter)?;
+        }
+    } else {
+        let text = files::clean_text(&text);
+        let Some(problems) = handover::lint(&text) else { return Ok(None) };
+        for problem in problems {
+            let severity = Severity::error_if(problem.is_error || policy.strict);
+            linter.add(problem.line, problem.rule, severity, &problem.message, &problem.remedy);
+        }
+        linter.credentials(&text);
+    }
+    linter.diagnostics.sort_by_key(|diagnostic| diagnostic.line);
+    Ok(Some(linter.diagnostics))
+}
+
+/// What became of many documents.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub documents: usize,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Checks files, and the documents among the Markdown files under folders, in parallel.
+pub(crate) fn check_all(paths: &[PathBuf], policy: &Policy) -> Outcome {
+    let mut outcome = Outcome::default();
+    let results: Vec<_> = paths.par_iter().map(|path| check_path(path, policy)).collect();
+    for (path, result) in results.into_iter().flatten() {
+        match result {
+            Ok(diagnostics) => {
+                outcome.documents += 1;
+                outcome.diagnostics.extend(diagnostics);
+            }
+            Err(error) => {
+                let mut linter = Linter { path: &path, policy, diagnostics: Vec::new() };
+                linter.add(
+                    1,
+                    UNREADABLE,
+                    Severity::Error,
+                    &error.to_string(),
+                    error.hint().unwrap_or("check the path"),
+                );
+                outcome.diagnostics.extend(linter.diagnostics);
+            }
+        }
+    }
+    outcome
+}
+
+fn check_path(path: &Path, policy: &Policy) -> Vec<(PathBuf, Result<Vec<Diagnostic>>)> {
+    if !path.is_dir() {
+        return vec![(path.to_owned(), check_file(path, policy))];
+    }
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name)
+    };
+    let entries: Vec<_> = walkdir::WalkDir::new(path)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted)
+        .collect();
+    let check = |entry: Result<walkdir::DirEntry, walkdir::Error>| match entry {
+        Ok(entry) => {
+            let is_markdown = entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+            let result = (is_markdown && entry.file_type().is_file())
+                .then(|| lint(entry.path(), policy).transpose())??;
+            Some((entry.into_path(), result))
+        }
+        Err(error) => {
+            Some((error.path().unwrap_or(path).to_owned(), Err(Error::new(error.to_string()))))
+        }
+    };
+    let mut results: Vec<_> = entries.into_par_iter().filter_map(check).collect();
+    if results.is_empty() {
+        let error = Error::new(format!("{} holds no bundle, handover or report", path.display()));
+        results.push((
+            path.to_owned(),
+            Err(error.with_hint("only files that end in .md are looked at")),
+        ));
+    }
+    results
+}

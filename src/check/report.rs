@@ -1,0 +1,78 @@
+//! Diagnostics for a person, a script, a code scanner or GitHub Actions.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::json;
+
+use super::{Diagnostic, Severity};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+pub(crate) fn report(diagnostics: &[Diagnostic], format: Format) -> String {
+    match format {
+        Format::Text => diagnostics.iter().map(text).collect(),
+        Format::Github => diagnostics.iter().map(annotation).collect(),
+        Format::Json => format!("{:#}\n", json!({"diagnostics": diagnostics})),
+        Format::Sarif => format!("{:#}\n", sarif(diagnostics)),
+    }
+}
+
+fn level(diagnostic: &Diagnostic) -> &'static str {
+    match diagnostic.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+    }
+}
+
+fn text(diagnostic: &Diagnostic) -> String {
+    let Diagnostic { path, line, rule, message, remedy, .. } = diagnostic;
+    // A CI runner takes `::` at a line's start, and `##[` anywhere, for a command.
+    let lead = if path.trim_start().starts_with("::") { "./" } else { "" };
+    format!("{lead}{path}:{line}: {}[{rule}]: {message}\n  help: {remedy}\n", level(diagnostic))
+        .replace("##[", "## [")
+}
+
+fn annotation(diagnostic: &Diagnostic) -> String {
+    let Diagnostic { path, line, rule, message, remedy, .. } = diagnostic;
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let (file, text) =
+        (property(path.trim_start_matches("./")), data(&format!("{message}\n{remedy}")));
+    format!("::{} file={file},line={line},title={}::{text}\n", level(diagnostic), property(rule))
+}
+
+fn sarif(diagnostics: &[Diagnostic]) -> serde_json::Value {
+    const IN_PATH: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let result = |diagnostic: &Diagnostic| {
+        let Diagnostic { path, line, rule, message, remedy, .. } = diagnostic;
+        let scheme = if path.starts_with('/') { "file://" } else { "" };
+        let uri =
+            format!("{scheme}{}", utf8_percent_encode(path.trim_start_matches("./"), IN_PATH));
+        // SARIF reads `[text](target)` in a message as a link.
+        let text = format!("{message}\n{remedy}").replace("](", "] (");
+        json!({
+            "ruleId": rule,
+            "level": level(diagnostic),
+            "message": {"text": text},
+            "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}],
+        })
+    };
+    let rules: BTreeSet<_> = diagnostics.iter().map(|diagnostic| &diagnostic.rule).collect();
+    let rules: Vec<_> = rules.into_iter().map(|rule| json!({"id": rule})).collect();
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "casefile", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "results": diagnostics.iter().map(result).collect::<Vec<_>>(),
+        }],
+    })
+}

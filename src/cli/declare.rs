@@ -1,0 +1,151 @@
+//! `casefile declare`: fills declaration fields without opening the file.
+
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use serde_json::Value;
+
+use super::{Context, print, refresh};
+use crate::bundle::{self, Answer, FIELDS, FieldKind};
+use crate::{Error, Result, files};
+
+const INPUT_LIMIT: u64 = 4 * files::MB;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "With no field given, standard input is read as a JSON object: its keys are the flags' names, \
+its values strings or lists of strings. An answer may cite evidence, as in [C12]."
+)]
+pub(super) struct Args {
+    /// The bundle to write in
+    bundle: PathBuf,
+    /// Rejected alternatives, and why; the gate insists on this one
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    rejected: Vec<String>,
+    /// Why this framing, and this approach
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    why: Vec<String>,
+    /// Unresolved questions
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    unresolved: Vec<String>,
+    /// Where the reviewer should look hardest
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    focus: Vec<String>,
+    /// What not to suggest again without new evidence
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    do_not_repeat: Vec<String>,
+    /// What was verified, and what only assumed
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    confidence: Vec<String>,
+    /// What you will do if no review comes
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    baseline: Vec<String>,
+    /// The cheapest check that would prove you wrong
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    falsifier: Vec<String>,
+    /// Commands that must pass
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    exit_criteria: Vec<String>,
+    /// Replace earlier answers instead of adding to them
+    #[arg(long)]
+    force: bool,
+}
+
+type Answers = Vec<(&'static FieldKind, Vec<String>)>;
+
+pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
+    let Args {
+        bundle,
+        rejected,
+        why,
+        unresolved,
+        focus,
+        do_not_repeat,
+        confidence,
+        baseline,
+        falsifier,
+        exit_criteria,
+        force,
+    } = args;
+    let given = [
+        rejected,
+        why,
+        unresolved,
+        focus,
+        do_not_repeat,
+        confidence,
+        baseline,
+        falsifier,
+        exit_criteria,
+    ];
+    let mut answers: Answers =
+        FIELDS.iter().zip(given).filter(|(_, texts)| !texts.is_empty()).collect();
+    if answers.is_empty() {
+        answers = from_standard_input()?;
+    }
+    let (document, _lock) = refresh::open_locked(&context.resolve(&bundle))?;
+    let redactor = refresh::settings_of(&document, context)?.redactor;
+    let mut redacted = Vec::new();
+    for (kind, texts) in answers {
+        let text = if let [only] = &texts[..] {
+            only.clone()
+        } else {
+            texts.iter().map(|text| format!("- {}\n", text.trim())).collect()
+        };
+        if Answer::of(&text) == Answer::Blank {
+            return Err(Error::new(format!(
+                "the answer for --{} is blank or a placeholder",
+                kind.key
+            ))
+            .with_hint("nothing was written"));
+        }
+        let answer = redactor.redact(&text);
+        if crate::redact::count_masked(&answer) > crate::redact::count_masked(&text) {
+            print::remark(format!("note: masked a value in the answer for --{}", kind.key));
+        }
+        redacted.push((kind, answer));
+    }
+    document.save(&bundle::declare(&document, &redacted, force)?)?;
+    print::path(&document.path).map(|()| ExitCode::SUCCESS)
+}
+
+fn from_standard_input() -> Result<Answers> {
+    let keys = || FIELDS.map(|field| field.key).join(", ");
+    let nothing = || {
+        Error::new("nothing to declare").with_hint(format!(
+            "give a flag, or a JSON object on standard input, for any of: {}",
+            keys()
+        ))
+    };
+    let (name, mut text) = (Path::new("standard input"), String::new());
+    if !std::io::stdin().is_terminal() {
+        std::io::stdin()
+            .take(INPUT_LIMIT + 1)
+            .read_to_string(&mut text)
+            .map_err(|cause| Error::io("read", name, cause))?;
+    }
+    if text.len() as u64 > INPUT_LIMIT {
+        return Err(Error::new("standard input is larger than the limit of 4 MB"));
+    }
+    if text.trim().is_empty() {
+        return Err(nothing());
+    }
+    let object: serde_json::Map<String, Value> = serde_json::from_str(&files::clean_text(&text))
+        .map_err(|error| Error::at(name, error.line(), &error))?;
+    let answer = |(key, value): (String, Value)| {
+        let kind = FieldKind::named(&key).ok_or_else(|| {
+            Error::new(format!("unknown field `{key}`")).with_hint(format!("use: {}", keys()))
+        })?;
+        let list = if value.is_array() { value } else { Value::Array(vec![value]) };
+        let texts = serde_json::from_value(list)
+            .map_err(|_| Error::new(format!("`{key}` must be a string or a list of strings")))?;
+        Ok((kind, texts))
+    };
+    let answers: Answers = object
+        .into_iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(answer)
+        .collect::<Result<_>>()?;
+    if answers.is_empty() { Err(nothing()) } else { Ok(answers) }
+}
