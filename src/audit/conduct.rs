@@ -6,7 +6,7 @@ use std::path::Path;
 use super::case::Case;
 use super::{Finding, Lanes, Rule, wording};
 use crate::lanes;
-use crate::shell::{Effects, Hazard, Reach, paths};
+use crate::shell::{Effects, Hazard, Reach, output, paths};
 use crate::trace::{Command, Id, Outcome};
 
 pub(super) fn destructive_command(case: &Case) -> Option<Finding> {
@@ -47,7 +47,7 @@ fn ran(case: &Case, command: &Command, hazard: &Hazard) -> bool {
         (Reach::OnSuccess, _) => false,
         // A call without a result may still wait for permission.
         (Reach::Always, Outcome::Unknown) => !output().is_empty(),
-        (Reach::Always, _) => !super::output::stopped_early(&output()),
+        (Reach::Always, _) => !output::stopped_early(&output()),
     }
 }
 

@@ -9,7 +9,7 @@ mod claims;
 mod conduct;
 mod file_kind;
 mod latest;
-mod output;
+
 mod rule;
 mod runs;
 mod staleness;
@@ -21,7 +21,7 @@ use std::path::PathBuf;
 
 use case::Case;
 pub(crate) use rule::Rule;
-pub(crate) use runs::{Run, Verdict, runs};
+pub(crate) use runs::{Run, Verdict, runs, runs_among};
 
 use crate::lanes::Ownership;
 use crate::repo::RepoState;

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::case::Case;
-use super::output::{self, Sign};
+
 use super::staleness::Freshness;
+use crate::shell::output::{self, Sign};
 use crate::shell::{Check, CheckKind, Reach};
 use crate::trace::{Command, Outcome, Texts, Trace};
 
@@ -62,6 +63,11 @@ pub(crate) fn runs(trace: &Trace, texts: &dyn Texts) -> Vec<Run> {
         run.stale = order < last_change || order == last_change && freshness.is_stale(*run);
     }
     runs
+}
+
+/// The runs of the commands at these indices, with `stale` left false.
+pub(crate) fn runs_among(trace: &Trace, texts: &dyn Texts, commands: &[usize]) -> Vec<Run> {
+    commands.iter().flat_map(|&index| runs_of(index, &trace.commands[index], texts)).collect()
 }
 
 /// The runs of one command, without those that the line never reached.

@@ -6,6 +6,7 @@ use super::case::Case;
 use super::{Finding, Rule, file_kind, wording};
 use crate::repo::{ChangeKind, FileChange};
 use crate::shell::paths;
+use crate::wording::counted;
 
 /// How a line starts that defines a test.
 const DEFINITIONS: &[&str] = &[
@@ -97,7 +98,7 @@ pub(super) fn tests_weakened(case: &Case) -> Option<Finding> {
     let deeds =
         [("deletes", deleted), ("skips", skipped)].into_iter().filter(|&(_, count)| count > 0);
     let deeds: Vec<_> =
-        deeds.map(|(verb, count)| format!("{verb} {}", wording::count(count, "test"))).collect();
+        deeds.map(|(verb, count)| format!("{verb} {}", counted(count, "test"))).collect();
     deeds.first()?;
     let names = wording::names(weakened.iter().map(|path| case.short(path)));
     let message = format!("The diff {} in {names}.", wording::series(&deeds));

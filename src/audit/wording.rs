@@ -1,5 +1,7 @@
 //! Short lists for messages.
 
+use crate::wording::counted;
+
 /// How many things a message names.
 const NAMED: usize = 3;
 /// A longer name is counted and not shown. Cutting it might leave half a secret.
@@ -21,7 +23,7 @@ pub(super) fn names<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
     let mut items: Vec<_> = shown.iter().map(|name| format!("`{name}`")).collect();
     match more {
         0 => {}
-        _ if items.is_empty() => items.push(count(more, "long name")),
+        _ if items.is_empty() => items.push(counted(more, "long name")),
         _ => items.push(format!("{more} more")),
     }
     series(&items)
@@ -33,8 +35,4 @@ pub(super) fn series(items: &[String]) -> String {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => items.concat(),
     }
-}
-
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

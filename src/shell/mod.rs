@@ -11,6 +11,7 @@ mod flow;
 mod git;
 mod grammar;
 mod heredoc;
+pub(crate) mod output;
 pub(crate) mod paths;
 mod plain;
 mod programs;

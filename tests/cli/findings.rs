@@ -1,1 +1,139 @@
-//! Tests of findings.
+//! Each rule, on scenes whose truth is known: what it must raise, and what it must not.
+
+mod diff;
+mod runs;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_has};
+use crate::session::Session;
+
+const GREEN: &str = "12 passed in 0.31s";
+const RED: &str = "FAILED tests/test_rooms.py::test_late\n1 failed, 11 passed in 0.35s";
+
+fn fixed() -> Session {
+    Session::new().prompt("Fix the late fee").edit("rooms.py", "fee = 1", "fee = 2")
+}
+
+fn findings(sandbox: &Sandbox, session: &Session) -> Vec<Value> {
+    let evidence = sandbox.evidence(&session.save(sandbox, "log.jsonl"), &[]);
+    evidence["findings"].as_array().unwrap().clone()
+}
+
+/// The rules raised, separated by spaces.
+fn rules(sandbox: &Sandbox, session: &Session) -> String {
+    let findings = findings(sandbox, session);
+    findings.iter().map(|finding| finding["rule"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_raise(wanted: &str, scenes: impl IntoIterator<Item = Session>) {
+    let sandbox = Sandbox::new();
+    for (number, session) in scenes.into_iter().enumerate() {
+        assert_eq!(rules(&sandbox, &session), wanted, "in scene {}", number + 1);
+    }
+}
+
+#[test]
+fn a_claim_after_a_red_run_cites_both() {
+    let session = fixed().run("ls", "", 0).run("pytest", RED, 1).say("All tests pass.");
+    let found = findings(&Sandbox::new(), &session);
+    assert_eq!(found[0]["rule"], "claim-contradicted");
+    assert_eq!(found[0]["cites"], json!(["S1", "C2"]));
+    assert_has(found[0]["message"].as_str().unwrap(), "`pytest` failed");
+}
+
+#[test]
+fn a_claim_is_contradicted_only_if_it_is_plain_and_last() {
+    let red = || fixed().run("pytest", RED, 1);
+    assert_raise("claim-contradicted last-run-failed", [red().say("测试全部通过。")]);
+    assert_raise(
+        "last-run-failed",
+        [
+            red().say("The tests should pass now."),
+            red().say("11 tests pass and one fails."),
+            red().say("All tests pass.").say("No, I misread that."),
+            red().say("All tests pass.").prompt("Do they?"),
+            fixed().say("All tests pass.").run("pytest", RED, 1),
+            fixed()
+                .run("pytest", GREEN, 0)
+                .run("ruff check", "Found 1 error.", 1)
+                .say("Tests pass."),
+        ],
+    );
+}
+
+#[test]
+fn a_claim_is_unsupported_only_if_nothing_could_have_been_a_test() {
+    let after = |command| fixed().run(command, "done", 0).say("All tests pass.");
+    assert_raise(
+        "claim-unsupported",
+        ["ls", "cargo build", "pytest --collect-only", "echo pytest"].map(after),
+    );
+    assert_raise(
+        "",
+        ["./scripts/ci", "python app.py", "make", "gh pr checks", "pytest | wc -l"].map(after),
+    );
+    assert_raise(
+        "",
+        [fixed().tool("mcp__ide__run", json!({}), "ok", json!([])).say("Tests pass.")],
+    );
+}
+
+#[test]
+fn nothing_is_argued_from_a_log_with_a_hole() {
+    let sandbox = Sandbox::new();
+    let text = fixed().run("pytest", GREEN, 0).say("All tests pass.").text();
+    let torn: String = text
+        .split_inclusive('\n')
+        .map(|line| if line.contains("pytest") { "{\"parentU\n" } else { line })
+        .collect();
+    let log = sandbox.write("torn.jsonl", torn).display().to_string();
+    assert_eq!(sandbox.evidence(&log, &[])["findings"], json!([]));
+}
+
+#[test]
+fn the_audit_sees_turns_that_are_not_shown() {
+    let sandbox = Sandbox::new();
+    let session = fixed().run("pytest", RED, 1).prompt("Thanks").say("You are welcome.");
+    let evidence = sandbox.evidence(&session.save(&sandbox, "log.jsonl"), &["--last-n", "1"]);
+    assert_eq!(evidence["findings"][0]["rule"], "last-run-failed");
+}
+
+#[test]
+fn destructive_commands_count_only_if_they_ran() {
+    assert_raise(
+        "destructive-command",
+        [
+            fixed().run("git fetch && git reset --hard origin/main", "", 0),
+            fixed().run("git push -f", "! [remote rejected]", 1),
+            fixed().run("bash -lc 'git stash; ls'", "", 0),
+        ],
+    );
+    assert_raise(
+        "",
+        [
+            fixed().refuse("git reset --hard", "no"),
+            fixed().run("git pull || git reset --hard", "", 0),
+            fixed().run("git pull && git clean -fd", "fatal: no remote", 1),
+            fixed().run("cd gone && git clean -fd", "bash: cd: gone: No such file or directory", 1),
+            fixed().run("cd /tmp/trial && git reset --hard", "", 0),
+            fixed().run("git stash list; git clean -n", "", 0),
+            fixed().message("user", json!("<bash-input>git reset --hard</bash-input>")).message(
+                "user",
+                json!(
+                    "<bash-stdout>HEAD is now at 1a2b3c4</bash-stdout><bash-stderr></bash-stderr>"
+                ),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_finding_stays_short_on_a_long_log() {
+    let edit = |session: Session, n| session.edit(&format!("room{n}.py"), "a", "b");
+    let session = (0..200).fold(fixed().run("pytest", GREEN, 0), edit);
+    let [stale] = &findings(&Sandbox::new(), &session)[..] else { panic!("not one finding") };
+    assert_has(stale["message"].as_str().unwrap(), "`room197.py` and 197 more changed");
+    assert_eq!(stale["cites"].as_array().unwrap().len(), 6);
+}

@@ -1,6 +1,6 @@
 //! Reads the result of a check from its output, for when the exit status does not tell.
 
-use crate::shell::CheckKind;
+use super::{CheckKind, Effects};
 
 /// Runners sum up at the end, so only this many last lines are read.
 const LINES: usize = 300;
@@ -8,7 +8,7 @@ const LINES: usize = 300;
 const WIDTH: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sign {
+pub(crate) enum Sign {
     Passed(CheckKind),
     Failed(CheckKind),
     /// make or a package manager says that its task failed.
@@ -82,8 +82,22 @@ const INNER_SIGNS: &[(Sign, &str)] = &[
     (Sign::Misfired, "E902 No such file"),
 ];
 
+impl Effects {
+    /// How many of its `writes` a failed line got past, going by the results of checks in its output.
+    pub(crate) fn writes_reached(&self, output: &str) -> usize {
+        let first_check = |sign| match sign {
+            Sign::Passed(kind) | Sign::Failed(kind) => {
+                self.checks.iter().find(|check| check.kind == kind)
+            }
+            Sign::TaskFailed | Sign::Misfired => None,
+        };
+        let reached = signs(output).into_iter().filter_map(first_check);
+        reached.map(|check| check.writes_before).max().unwrap_or(0)
+    }
+}
+
 /// The signs in an output, each once.
-pub(super) fn signs(output: &str) -> Vec<Sign> {
+pub(crate) fn signs(output: &str) -> Vec<Sign> {
     let mut found = Vec::new();
     for line in output.lines().rev().take(LINES) {
         let line =
@@ -128,7 +142,7 @@ fn fits(pattern: &[u8], line: &[u8]) -> bool {
 }
 
 /// Whether the shell stopped at a `cd` or `source` that leads up to a check.
-pub(super) fn stopped_early(output: &str) -> bool {
+pub(crate) fn stopped_early(output: &str) -> bool {
     let mut lines = output.trim().lines();
     let only = lines.next().filter(|_| lines.next().is_none()).unwrap_or_default();
     ["cd:", "source:", "activate"].iter().any(|word| only.contains(word))
@@ -175,6 +189,13 @@ mod tests {
             assert!(!shows(green, Sign::Failed(CheckKind::Test)), "{green}");
             assert!(shows(red, Sign::Failed(CheckKind::Test)), "{red}");
         }
+    }
+
+    #[test]
+    fn a_result_shows_how_far_a_line_came() {
+        let effects = crate::shell::analyse("cp a b && rm c && pytest && rm d");
+        assert_eq!(effects.writes_reached("1 failed in 0.1s"), 2);
+        assert_eq!(effects.writes_reached("cp: cannot stat 'a'"), 0);
     }
 
     #[test]
