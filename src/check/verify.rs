@@ -43,7 +43,7 @@ pub(super) fn verify(document: &Document, linter: &mut Linter) -> Result<()> {
                 "unverifiable",
                 Severity::Error,
                 &message,
-                "run the check inside a clone of it",
+                "run the check inside a clone of it that has the commit at which the diff starts",
             );
             continue;
         };
@@ -68,19 +68,11 @@ pub(crate) fn checkout_of(
     bundle: &Path,
     caller: Option<&Path>,
 ) -> Option<PathBuf> {
-    let original = repo::root_of(&stamp.root).filter(|root| *root == stamp.root);
-    // A linked worktree shares its history with the main checkout, which does not hold its work.
-    if stamp.root.join(".git").is_file() {
-        return original;
-    }
-    let is_anothers =
-        |root: &PathBuf| *root != stamp.root && meta.repos.iter().any(|other| other.root == *root);
-    let nearby: Vec<_> = [Some(bundle), caller]
-        .into_iter()
-        .flatten()
-        .filter_map(repo::root_of)
-        .filter(|root| !is_anothers(root))
-        .collect();
-    let clone = nearby.iter().find(|root| **root == stamp.root || meta.repos.len() == 1);
-    clone.cloned().or(original).or_else(|| nearby.into_iter().next())
+    let is_anothers = |root: &PathBuf| meta.repos.iter().any(|other| other.root == *root);
+    let is_copy = |root: &PathBuf| {
+        *root == stamp.root
+            || !is_anothers(root) && repo::is_clone(root, &stamp.root, &stamp.tree, bundle)
+    };
+    let mut nearby = [Some(bundle), caller].into_iter().flatten().filter_map(repo::root_of);
+    nearby.find(is_copy).or_else(|| repo::root_of(&stamp.root).filter(|root| *root == stamp.root))
 }

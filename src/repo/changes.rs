@@ -8,9 +8,10 @@ use similar::TextDiff;
 use super::patch::{self, FILE_LIMIT, Patch, TOTAL_LIMIT};
 use super::status::one_line;
 use super::worktree::{self, Digest, HASH_LIMIT};
-use super::{ChangeKind, FileChange, Repo, counted, git, roots, some_of};
+use super::{ChangeKind, FileChange, Repo, git, roots, some_of};
 use crate::Result;
 use crate::files::MB;
+use crate::wording::counted;
 
 /// Further untracked files are listed and fingerprinted, but their text is not kept.
 const UNTRACKED_LIMIT: usize = 2000;
@@ -83,7 +84,7 @@ impl Changes {
     fn leave_out_bundles(&mut self, root: &Path, patches: &mut Vec<Patch>) {
         let others: Vec<PathBuf> = patches
             .iter()
-            .filter(|patch| !self.left_out.contains(&patch.path) && is_bundle(root, patch))
+            .filter(|patch| !self.left_out.contains(&patch.path) && is_of_bundle(root, patch))
             .map(|patch| patch.path.clone())
             .collect();
         self.remark("Other casefile bundles are not part of this diff", &others);
@@ -204,17 +205,27 @@ fn read_new_file(file: &Path, patch: &mut Patch) {
     }
 }
 
+fn is_of_bundle(root: &Path, Patch { path, change, .. }: &Patch) -> bool {
+    match change.kind {
+        ChangeKind::Deleted => is_markdown(path) && is_marked(&change.hunks, "-<!-- casefile:"),
+        _ => is_bundle(&root.join(path)),
+    }
+}
+
+/// Whether a file starts as casefile's bundles do.
+pub(crate) fn is_bundle(file: &Path) -> bool {
+    is_markdown(file)
+        && worktree::head(file, 8192).is_ok_and(|(bytes, _)| {
+            is_marked(git::text(&bytes).trim_start_matches('\u{feff}'), "<!-- casefile:")
+        })
+}
+
 /// Only Markdown counts, so that no source file can hide from a review behind the marker.
-fn is_bundle(root: &Path, patch: &Patch) -> bool {
-    let markdown = |ending: &str| ["md", "markdown"].contains(&&*ending.to_ascii_lowercase());
-    if !patch.path.extension().and_then(|ending| ending.to_str()).is_some_and(markdown) {
-        return false;
-    }
-    let marked = |text: &str, marker| text.lines().take(20).any(|line| line.starts_with(marker));
-    if patch.change.kind == ChangeKind::Deleted {
-        return marked(&patch.change.hunks, "-<!-- casefile:");
-    }
-    worktree::head(&root.join(&patch.path), 8192).is_ok_and(|(bytes, _)| {
-        marked(git::text(&bytes).trim_start_matches('\u{feff}'), "<!-- casefile:")
-    })
+fn is_markdown(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ending.eq_ignore_ascii_case("md") || ending.eq_ignore_ascii_case("markdown")
+}
+
+fn is_marked(text: &str, marker: &str) -> bool {
+    text.lines().take(20).any(|line| line.starts_with(marker))
 }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::changes::{Changes, Contents};
 use super::status::one_line;
 use super::worktree::{Digest, digest};
-use super::{Repo, counted, git, history};
+use super::{Repo, git, history};
+use crate::wording::counted;
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -51,8 +52,23 @@ impl Fingerprint {
         }
     }
 
+    pub(super) fn start(&self) -> Option<&str> {
+        self.start.as_deref()
+    }
+
+    /// Whether at least half of the files that are recorded singly are among these.
+    pub(super) fn is_mostly_among(&self, paths: impl Iterator<Item = PathBuf>) -> bool {
+        let mut sought = self.itemised();
+        sought.retain(|_, content| *content != DELETED);
+        paths.filter(|path| sought.contains_key(&*name_tag(path))).count() * 2 >= sought.len()
+    }
+
+    fn itemised(&self) -> HashMap<&str, &str> {
+        self.files.split(' ').filter_map(|file| file.split_once(':')).collect()
+    }
+
     /// It comes from a file that anyone may have edited, and `start` goes into a command line.
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         if self.v != VERSION {
             let message = format!("the bundle's fingerprint has the unknown version {}", self.v);
             return Err(Error::new(message).with_hint("upgrade casefile"));
@@ -108,8 +124,7 @@ fn missing_start(repo: &Repo, start: &str) -> Result<String> {
 
 fn name_drift(repo: &Repo, then: &Fingerprint, now: &Contents) -> Result<Vec<String>> {
     const NAMED: usize = 20;
-    let mut recorded: HashMap<&str, &str> =
-        then.files.split(' ').filter_map(|file| file.split_once(':')).collect();
+    let mut recorded = then.itemised();
     let mut sentences = Vec::new();
     let mut say = |path: &Path, what| sentences.push(format!("{} {what}", one_line(path)));
     for (path, content) in now {

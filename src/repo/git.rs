@@ -29,11 +29,12 @@ const INHERITED: [&str; 17] = [
     "GIT_SHALLOW_FILE",
 ];
 
-const OVERRIDES: [&str; 5] = [
+const OVERRIDES: [&str; 6] = [
     "core.fsmonitor=",
     "core.hooksPath=/dev/null",
     "core.quotePath=false",
     "core.safecrlf=false",
+    "diff.orderFile=/dev/null",
     "diff.suppressBlankEmpty=false",
 ];
 

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::git::{self, Git};
-use super::{Commit, LoggedCommit, Request, counted, some_of};
+use super::{Commit, LoggedCommit, Request, some_of};
+use crate::wording::counted;
 use crate::{Error, Result};
 
 /// How far back the agent's commits are sought, beyond their own number.

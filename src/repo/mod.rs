@@ -4,6 +4,7 @@ mod changes;
 mod fingerprint;
 mod git;
 mod history;
+mod kinship;
 mod patch;
 mod roots;
 mod state;
@@ -17,9 +18,11 @@ use std::path::{Path, PathBuf};
 
 use crate::Result;
 use changes::Changes;
+pub(crate) use changes::is_bundle;
 pub(crate) use fingerprint::{Fingerprint, drift};
 use git::{Git, Settings};
 pub(crate) use history::{commits_since, recent_commits};
+pub(crate) use kinship::is_clone;
 pub(crate) use roots::{root_of, roots_of};
 pub(crate) use state::*;
 use status::Status;
@@ -110,11 +113,6 @@ fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B 
         let there = scope.spawn(there);
         (here(), there.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
-}
-
-/// `1 file`, `2 files`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The first few names, and how many more there are.
