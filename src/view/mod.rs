@@ -1,1 +1,123 @@
 //! A read-only timeline of handovers, bundles, board items and commits.
+//!
+//! [`timeline`] gathers the entries, [`bundle`], [`message`] and [`item`] shape their own pages,
+//! [`page`] fills the templates, and [`server`] hands them out.
+
+mod bundle;
+mod entry;
+mod item;
+mod message;
+mod page;
+mod server;
+mod shelf;
+mod timeline;
+
+use std::path::PathBuf;
+
+use minijinja::Value;
+use minijinja::value::Serde;
+use serde::Serialize;
+
+use crate::{Redacted, Redactor, Result};
+use entry::{Card, Entry, Source};
+pub(crate) use page::is_page;
+pub(crate) use server::Server;
+use shelf::Shelf;
+use timeline::{Layout, Timeline};
+
+/// What is shown.
+pub(crate) enum Subject {
+    /// All that belongs to the project, some of whose bundles may lie in `outbox`.
+    Project { board: PathBuf, outbox: PathBuf },
+    /// These bundles, and those in these folders.
+    Bundles(Vec<PathBuf>),
+}
+
+/// The pages about a subject. Each is made from the files as they are at that moment.
+pub(crate) struct Site {
+    root: PathBuf,
+    subject: Subject,
+    redactor: Redactor,
+    shelf: Shelf,
+}
+
+#[derive(Serialize)]
+struct Page<'a> {
+    project: Redacted,
+    live: bool,
+    timeline: Option<Layout<'a>>,
+    documents: Vec<Document<'a>>,
+}
+
+/// An entry's own page.
+#[derive(Serialize)]
+struct Document<'a> {
+    card: &'a Card,
+    day: String,
+    /// The key of the bundle that a board item is about.
+    bundle: Option<String>,
+    body: Value,
+}
+
+impl Site {
+    pub(crate) fn new(root: PathBuf, subject: Subject, redactor: Redactor) -> Self {
+        let root = root.canonicalize().unwrap_or(root);
+        Self { root, subject, redactor, shelf: Shelf::default() }
+    }
+
+    /// One page that holds the timeline and every document.
+    pub(crate) fn static_page(&self) -> Result<String> {
+        let timeline = Timeline::gather(self)?;
+        let entries = timeline.entries.iter().filter(|entry| entry.has_page());
+        self.render(&timeline, !self.is_one_bundle(), entries, false)
+    }
+
+    /// The page of the document with this key; the front page for the empty one.
+    pub(crate) fn live_page(&self, key: &str) -> Result<Option<String>> {
+        let timeline = Timeline::gather(self)?;
+        if key.is_empty() && !self.is_one_bundle() {
+            return self.render(&timeline, true, [], true).map(Some);
+        }
+        let mut entries = timeline.entries.iter().filter(|entry| entry.has_page());
+        let entry = entries.find(|entry| key.is_empty() || entry.card.key == key);
+        entry.map(|entry| self.render(&timeline, false, [entry], true)).transpose()
+    }
+
+    fn is_one_bundle(&self) -> bool {
+        matches!(&self.subject, Subject::Bundles(paths) if matches!(&paths[..], [one] if one.is_file()))
+    }
+
+    fn render<'a>(
+        &self,
+        timeline: &'a Timeline,
+        with_timeline: bool,
+        entries: impl IntoIterator<Item = &'a Entry>,
+        live: bool,
+    ) -> Result<String> {
+        let documents = entries.into_iter().map(|entry| self.document(entry, timeline));
+        page::render(&Page {
+            project: self
+                .redactor
+                .redact(&self.root.file_name().unwrap_or_default().to_string_lossy()),
+            live,
+            timeline: with_timeline.then(|| timeline.layout()),
+            documents: documents.collect::<Result<_>>()?,
+        })
+    }
+
+    fn document<'a>(&self, entry: &'a Entry, timeline: &Timeline) -> Result<Document<'a>> {
+        let (card, redactor) = (&entry.card, &self.redactor);
+        let (body, bundle) = match &entry.source {
+            Source::None => (Value::default(), None),
+            Source::Bundle(path) => (Serde(bundle::body(path, &card.key, redactor)?).into(), None),
+            Source::Message(text) => (Serde(message::rows(&redactor.redact(text))).into(), None),
+            Source::Item(item) => {
+                let bundle = item.state.bundle.as_deref().map(shelf::key_of);
+                let shown =
+                    bundle.filter(|key| timeline.entries.iter().any(|it| it.card.key == *key));
+                (Serde(item::turns(item, redactor)).into(), shown)
+            }
+        };
+        Ok(Document { card, day: entry.day(), bundle, body })
+    }
+}

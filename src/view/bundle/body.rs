@@ -1,0 +1,168 @@
+//! A bundle's page: findings first, then the work, then the small print.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use minijinja::Value;
+use minijinja::value::Serde;
+use serde::Serialize;
+
+use super::diff::Diff;
+use super::html::{Targets, Writer, plain};
+use super::outline::{Item, Piece, Section, sections};
+use super::{COMMANDS, GLANCE, GOAL, finding, outcome};
+use crate::bundle::{Document, FIELDS};
+use crate::trace::Id;
+use crate::view::entry::Tone;
+use crate::{Redactor, Result};
+
+/// The sections that stand open, in the page's order, each with its name there.
+const FOREGROUND: [(&str, &str); 5] = [
+    (GOAL, "Goal"),
+    (COMMANDS, "Commands and edits"),
+    ("files changed", "Files changed"),
+    ("current diff", "Diff"),
+    ("public statements", "What the agent said"),
+];
+
+#[derive(Default, Serialize)]
+pub(in crate::view) struct Body {
+    findings: Vec<(String, Value)>,
+    glance: Vec<Value>,
+    /// What the author wrote, by heading, and the headings that were left blank.
+    declared: Vec<(String, Value)>,
+    blank: Vec<String>,
+    foreground: Vec<Part>,
+    background: Vec<Part>,
+}
+
+#[derive(Serialize)]
+struct Part {
+    title: String,
+    rows: Vec<Row>,
+}
+
+#[derive(Default, Serialize)]
+struct Row {
+    /// Which of the templates' layouts it takes.
+    shape: &'static str,
+    anchor: Option<String>,
+    label: Option<String>,
+    facts: Vec<(Tone, String)>,
+    html: Value,
+    /// The text of a fence.
+    text: String,
+    diff: Value,
+}
+
+pub(in crate::view) fn body(path: &Path, key: &str, redactor: &Redactor) -> Result<Body> {
+    let text = redactor.redact(&Document::read(path)?.text);
+    let sections = sections(&text);
+    let mut rows = Rows { targets: targets(&sections, key), anchored: HashSet::new() };
+    let mut body = Body::default();
+    for (name, title) in FOREGROUND {
+        let section = sections.iter().find(|section| section.is(name));
+        body.foreground.extend(section.map(|section| rows.part(title, section)));
+    }
+    let is_first = |section: &Section, name| {
+        sections.iter().find(|it| it.is(name)).is_some_and(|first| std::ptr::eq(first, section))
+    };
+    for section in &sections {
+        let title = plain(section.title);
+        if section.declared {
+            let html = rows.targets.render(section.text, Writer::Author);
+            if html.is_true() {
+                body.declared.push((title, html));
+            } else if FIELDS.iter().any(|field| field.heading == title) {
+                body.blank.push(title);
+            }
+        } else if is_first(section, GLANCE) && section.items().count() == section.pieces.len() {
+            for item in section.items() {
+                let render = |text| rows.targets.render(text, Writer::Casefile);
+                match finding(item) {
+                    Some((rule, message)) => body.findings.push((plain(rule), render(message))),
+                    None => body.glance.push(render(item.text)),
+                }
+            }
+        } else if !section.pieces.is_empty()
+            && !FOREGROUND.iter().any(|(name, _)| is_first(section, name))
+        {
+            body.background
+                .push(rows.part(if title.is_empty() { "source" } else { &title }, section));
+        }
+    }
+    Ok(body)
+}
+
+fn targets<'a>(sections: &'a [Section], key: &'a str) -> Targets<'a> {
+    let mut targets = Targets { key, ..Targets::default() };
+    for piece in sections.iter().filter(|section| !section.declared).flat_map(|it| &it.pieces) {
+        match piece {
+            Piece::Item(item) => targets.items.extend(item.ids),
+            Piece::Fence(fence) if fence.language == "diff" => {
+                let anchor = format!("{key}-f{}", targets.files.len());
+                targets.files.entry(Diff::parse(&fence.text).name).or_insert(anchor);
+            }
+            _ => {}
+        }
+    }
+    targets
+}
+
+struct Rows<'a> {
+    targets: Targets<'a>,
+    anchored: HashSet<String>,
+}
+
+impl Rows<'_> {
+    fn part(&mut self, title: &str, section: &Section) -> Part {
+        let rows = if section.items().any(|item| item.ids.is_some()) || section.is("current diff") {
+            section.pieces.iter().map(|piece| self.row(piece)).collect()
+        } else {
+            vec![self.prose(section.text)]
+        };
+        Part { title: title.to_owned(), rows }
+    }
+
+    fn row(&mut self, piece: &Piece) -> Row {
+        let row = match piece {
+            Piece::Item(item) => self.item(item),
+            Piece::Fence(fence) if fence.language == "diff" => {
+                let diff = Diff::parse(&fence.text);
+                let anchor = self.targets.files.get(diff.name).cloned();
+                Row { shape: "diff", anchor, diff: Serde(diff).into(), ..Row::default() }
+            }
+            Piece::Fence(fence) => {
+                Row { shape: "fence", text: fence.text.clone(), ..Row::default() }
+            }
+            Piece::Other(markdown) => self.prose(markdown),
+        };
+        Row { anchor: row.anchor.filter(|anchor| self.anchored.insert(anchor.clone())), ..row }
+    }
+
+    fn item(&self, item: &Item) -> Row {
+        let (facts, rest) = outcome(item);
+        let label = |(first, last): (Id, Id)| {
+            if first == last { first.to_string() } else { format!("{first}–{last}") }
+        };
+        Row {
+            shape: match &item.quote {
+                Some(fence) if fence.language == "console" => "command",
+                _ => "item",
+            },
+            anchor: item.ids.map(|(first, _)| format!("{}-{first}", self.targets.key)),
+            label: item.ids.map(label),
+            facts: facts.into_iter().map(|(tone, fact)| (tone, fact.to_owned())).collect(),
+            text: item.quote.as_ref().map(|fence| fence.text.clone()).unwrap_or_default(),
+            ..self.prose(rest)
+        }
+    }
+
+    fn prose(&self, markdown: &str) -> Row {
+        Row {
+            shape: "prose",
+            html: self.targets.render(markdown, Writer::Casefile),
+            ..Row::default()
+        }
+    }
+}

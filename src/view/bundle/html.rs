@@ -1,0 +1,181 @@
+//! Markdown to HTML in which text stays text: no tag, image or link of the source survives.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
+
+use minijinja::Value;
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd, TextMergeStream, html};
+use regex::Regex;
+
+use crate::trace::Id;
+
+/// What there is to link to on a bundle's page.
+#[derive(Default)]
+pub(super) struct Targets<'a> {
+    /// Begins every anchor.
+    pub key: &'a str,
+    /// The first and the last id of each item.
+    pub items: BTreeMap<Id, Id>,
+    /// The anchor of each file's diff.
+    pub files: HashMap<&'a str, String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Writer {
+    /// Every id is a citation.
+    Casefile,
+    /// Only an id in square brackets is: `S3` may be a bucket.
+    Author,
+}
+
+impl Targets<'_> {
+    /// Safe HTML, which the templates take as it is.
+    pub(super) fn render(&self, markdown: &str, writer: Writer) -> Value {
+        let options =
+            Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
+        let (mut events, mut addresses) = (Vec::new(), Vec::new());
+        let (mut raw, mut in_code) = (String::new(), false);
+        for event in TextMergeStream::new(Parser::new_ext(markdown, options)) {
+            match event {
+                Event::Text(text) if !in_code => self.cite(&text, writer, &mut events),
+                Event::Code(name) if self.files.contains_key(&*name) => {
+                    link(&self.files[&*name], "file", Event::Code(name), &mut events);
+                }
+                Event::Html(text) => raw += &text,
+                Event::End(TagEnd::HtmlBlock) => {
+                    let text = without_comments(&std::mem::take(&mut raw));
+                    if !text.trim().is_empty() {
+                        let (start, end) =
+                            (Event::Start(Tag::Paragraph), Event::End(TagEnd::Paragraph));
+                        events.extend([start, Event::Text(text.into()), end]);
+                    }
+                }
+                Event::InlineHtml(text) => events.push(Event::Text(without_comments(&text).into())),
+                Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                    addresses.push(dest_url);
+                }
+                Event::End(TagEnd::Link | TagEnd::Image) => {
+                    let address = addresses
+                        .pop()
+                        .filter(|it| events.last() != Some(&Event::Text(it.clone())));
+                    events
+                        .extend(address.map(|address| Event::Text(format!(" ({address})").into())));
+                }
+                Event::Start(Tag::Heading { .. }) => events.push(Event::Html("<h4>".into())),
+                Event::End(TagEnd::Heading(_)) => {
+                    events.push(Event::End(TagEnd::Heading(HeadingLevel::H4)))
+                }
+                event => {
+                    in_code = matches!(event, Event::Start(Tag::CodeBlock(_)));
+                    events.push(event);
+                }
+            }
+        }
+        let mut page = String::new();
+        html::push_html(&mut page, events.into_iter());
+        Value::from_safe_string(page)
+    }
+
+    fn cite(&self, text: &str, writer: Writer, events: &mut Vec<Event>) {
+        static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u)\[|\]|\b(?:A[0-9]+\.)?[PCEXS][0-9]+\b").expect("a valid pattern")
+        });
+        let (mut done, mut in_brackets) = (0, false);
+        for token in TOKEN.find_iter(text) {
+            let Ok(id) = token.as_str().parse::<Id>() else {
+                in_brackets = token.as_str() == "[";
+                continue;
+            };
+            let item = self.items.range(..=id).next_back().filter(|(_, last)| id <= **last);
+            if let Some((first, _)) = item.filter(|_| in_brackets || writer == Writer::Casefile) {
+                // A lone citation sheds its brackets.
+                let alone = text[done..token.start()].ends_with('[')
+                    && text[token.end()..].starts_with(']');
+                events.push(Event::Text(
+                    text[done..token.start() - usize::from(alone)].to_owned().into(),
+                ));
+                link(
+                    &format!("{}-{first}", self.key),
+                    "cite",
+                    Event::Text(id.to_string().into()),
+                    events,
+                );
+                done = token.end() + usize::from(alone);
+            }
+        }
+        events.push(Event::Text(text[done..].to_owned().into()));
+    }
+}
+
+/// `anchor` is of casefile's own making.
+fn link<'a>(anchor: &str, class: &str, content: Event<'a>, events: &mut Vec<Event<'a>>) {
+    let start = format!(r##"<a class="{class}" href="#{anchor}">"##);
+    events.extend([Event::InlineHtml(start.into()), content, Event::InlineHtml("</a>".into())]);
+}
+
+/// A comment that is never closed stays, lest it hide what follows.
+fn without_comments(mut text: &str) -> String {
+    let mut kept = String::new();
+    while let Some((before, comment)) = text.split_once("<!--")
+        && let Some((_, after)) = comment.split_once("-->")
+    {
+        kept += before;
+        text = after;
+    }
+    kept + text
+}
+
+/// The words alone.
+pub(super) fn plain(markdown: &str) -> String {
+    let words = Parser::new(markdown).filter_map(|event| match event {
+        Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => Some(text.into_string()),
+        _ => None,
+    });
+    words.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn render(markdown: &str, writer: Writer) -> String {
+        let id = |name: &str| name.parse::<Id>().unwrap();
+        let items = [("S3", "S3"), ("E2", "E5")].map(|(first, last)| (id(first), id(last))).into();
+        let targets = Targets { key: "k", items, files: [("a.py", "k-f1".into())].into() };
+        targets.render(markdown, writer).to_string()
+    }
+
+    #[test]
+    fn citations_link_to_what_is_on_the_page() {
+        assert_eq!(
+            render("S3 [E4] [E6] `a.py` `S3`", Writer::Author),
+            "<p>S3 <a class=\"cite\" href=\"#k-E2\">E4</a> [E6] \
+             <a class=\"file\" href=\"#k-f1\"><code>a.py</code></a> <code>S3</code></p>\n"
+        );
+        assert!(render("in S3", Writer::Casefile).contains("#k-S3"));
+    }
+
+    #[test]
+    fn tags_images_and_links_become_text_and_comments_go() {
+        let markdown =
+            "<!-- hint\n-->\n\nVec<T> ![x](a.png) [y](javascript:z) <ab:c>\n\n<div>d</div>";
+        let page = render(markdown, Writer::Author);
+        assert_eq!(
+            page,
+            "<p>Vec&lt;T&gt; x (a.png) y (javascript:z) ab:c</p>\n<p>&lt;div&gt;d&lt;/div&gt;</p>\n"
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(512))]
+        #[test]
+        fn no_markdown_makes_an_element_that_acts(
+            markdown in r#"(<script>|<img src=x>|<a href=x>|<!--|-->|!\[|\[|\]|\(x\)|E3|```|`|"|\n|\n\n|- |# |    |é){0,24}"#
+        ) {
+            let page = render(&markdown, Writer::Casefile);
+            prop_assert!(["<script", "<img", "<a href", "<!--"].iter().all(|tag| !page.contains(tag)), "{page}");
+        }
+    }
+}

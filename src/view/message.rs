@@ -1,0 +1,109 @@
+//! Handovers, reports and owner decisions, on the timeline and as pages.
+
+use chrono::{DateTime, Local, NaiveTime};
+use serde::Serialize;
+
+use super::entry::{Badge, Card, Entry, Group, Source, Tone, clock};
+use super::page::key;
+use crate::handover::{Filed, Folder, Kind, Marker, Message, Status};
+use crate::{Redacted, Redactor};
+
+/// Oldest first. The folder's order holds, whatever the files' times say.
+pub(super) fn entries(folder: &Folder, status: &Status, redactor: &Redactor) -> Vec<Entry> {
+    let mut latest = DateTime::<Local>::default();
+    let entry = |filed: &Filed| {
+        let (time, exact) = sent(filed);
+        latest = latest.max(time);
+        let clock = clock(time).filter(|_| exact && time == latest);
+        let card = Card { clock, ..card(filed, status, redactor) };
+        Entry { card, time: latest, source: Source::Message(filed.text.clone()) }
+    };
+    folder.messages.iter().map(entry).collect()
+}
+
+/// When a message was sent, and whether more than the day is known.
+fn sent(filed: &Filed) -> (DateTime<Local>, bool) {
+    if let Some(written) = filed.written {
+        return (written.into(), true);
+    }
+    let saved = filed.path.metadata().and_then(|metadata| metadata.modified());
+    let saved = saved.map(DateTime::<Local>::from).unwrap_or_default();
+    // A checkout sets a file's time anew, so it is believed only on the day in the name.
+    let other_day = filed.date.filter(|&day| day != saved.date_naive());
+    let morning =
+        other_day.and_then(|day| day.and_time(NaiveTime::MIN).and_local_timezone(Local).earliest());
+    (morning.unwrap_or(saved), false)
+}
+
+fn card(filed: &Filed, status: &Status, redactor: &Redactor) -> Card {
+    let message = &filed.message;
+    let badge = |text: &str, tone| Badge { text: redactor.redact(text), tone };
+    let is_open = status.blocks.iter().any(|it| it.file == filed.name && it.answered_in.is_none());
+    let (marker, question) = match message.marker() {
+        Some(Marker::Ready(peer)) => (Some(badge(&format!("ready for {peer}"), Tone::Edit)), None),
+        Some(Marker::Blocked(question)) if is_open => {
+            (Some(badge("waits for the owner", Tone::Bad)), Some(question.clone()))
+        }
+        Some(Marker::Blocked(question)) => {
+            (Some(badge("answered by the owner", Tone::Plain)), Some(question.clone()))
+        }
+        None if message.kind == Kind::OwnerDecision => (None, None),
+        None => (Some(badge("no marker", Tone::Warn)), None),
+    };
+    let gist = || ["Decision", "Assessment", "Repo"].iter().find_map(|label| message.field(label));
+    let summary = question.or_else(|| gist().map(|field| field.value()));
+    let round = message.round.map(|round| format!(", round {round}")).unwrap_or_default();
+    Card {
+        key: key(&filed.name),
+        group: Group::Message,
+        kind: message.kind.to_string(),
+        title: redactor.redact(&format!("From {}{round}", filed.sender())),
+        byline: redactor.redact(&filed.name),
+        summary: redactor.redact(&summary.unwrap_or_default()),
+        badges: marker.into_iter().collect(),
+        ..Card::default()
+    }
+}
+
+/// A field, or the prose between two.
+#[derive(Default, Serialize)]
+pub(super) struct Row {
+    label: Option<String>,
+    lines: Vec<(Tone, String)>,
+}
+
+/// Every line of a message, laid out by field.
+pub(super) fn rows(text: &Redacted) -> Vec<Row> {
+    let fields = Message::parse(text).map(|message| message.fields).unwrap_or_default();
+    let (mut fields, mut rows) = (fields.into_iter().peekable(), Vec::<Row>::new());
+    let mut field_end = 0;
+    for (line, number) in text.lines().zip(1..) {
+        if let Some(field) = fields.next_if(|field| field.line == number) {
+            field_end = field.lines.last().map_or(number, |(last, _)| *last);
+            let is_gates = field.label.eq_ignore_ascii_case("Gates");
+            let tone = |line: &str| if is_gates { gate_tone(line) } else { Tone::Plain };
+            let lines = field.lines.into_iter().map(|(_, line)| (tone(&line), line)).collect();
+            rows.push(Row { label: Some(field.label), lines });
+        } else if number > field_end {
+            let prose = (Tone::Plain, line.to_owned());
+            match rows.last_mut().filter(|row| row.label.is_none()) {
+                Some(row) => row.lines.push(prose),
+                None if line.trim().is_empty() => {}
+                None => rows.push(Row { label: None, lines: vec![prose] }),
+            }
+        }
+    }
+    rows
+}
+
+fn gate_tone(line: &str) -> Tone {
+    let Some((_, result)) = line.rsplit_once('→').or_else(|| line.rsplit_once("->")) else {
+        return Tone::Plain;
+    };
+    let mut words = result.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    match (words.next(), words.next()) {
+        (Some("exit"), Some("0")) => Tone::Good,
+        (Some("exit"), Some(_)) => Tone::Bad,
+        _ => Tone::Warn,
+    }
+}

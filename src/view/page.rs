@@ -1,0 +1,65 @@
+//! Fills the HTML templates, which escape every value.
+
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Result};
+
+const STYLE: &str = concat!(
+    include_str!("../../templates/view/page.css"),
+    include_str!("../../templates/view/timeline.css"),
+    include_str!("../../templates/view/document.css"),
+);
+const SCRIPT: &str = include_str!("../../templates/view/page.js");
+const TEMPLATES: [(&str, &str); 6] = [
+    ("page.html", include_str!("../../templates/view/page.html")),
+    ("parts.html", include_str!("../../templates/view/parts.html")),
+    ("timeline.html", include_str!("../../templates/view/timeline.html")),
+    ("bundle.html", include_str!("../../templates/view/bundle.html")),
+    ("message.html", include_str!("../../templates/view/message.html")),
+    ("item.html", include_str!("../../templates/view/item.html")),
+];
+
+pub(super) fn render(page: &impl Serialize) -> Result<String> {
+    let fill = || {
+        let mut templates = Environment::new();
+        templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        for (name, source) in TEMPLATES {
+            templates.add_template(name, source)?;
+        }
+        templates.add_global("style", Value::from_safe_string(STYLE.into()));
+        templates.add_global("script", Value::from_safe_string(SCRIPT.into()));
+        templates.add_global("policy", security_policy());
+        templates.get_template("page.html")?.render(Serde(page))
+    };
+    fill().map_err(|cause| Error::new(format!("cannot lay out the page: {cause}")))
+}
+
+/// Whether a file's first bytes are those of a page that [`render`] made.
+pub(crate) fn is_page(start: &[u8]) -> bool {
+    start.starts_with(b"<!doctype html><!-- casefile view -->")
+}
+
+/// Allows the page's own style and script, by their hashes, and nothing from outside.
+pub(super) fn security_policy() -> &'static str {
+    static POLICY: LazyLock<String> = LazyLock::new(|| {
+        let [style, script] =
+            [STYLE, SCRIPT].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
+        format!(
+            "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; \
+             img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+        )
+    });
+    &POLICY
+}
+
+/// A short name for a text that is safe in an address and in an `id`.
+pub(super) fn key(text: impl AsRef<[u8]>) -> String {
+    Sha256::digest(text)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+}
