@@ -6,7 +6,7 @@ use super::case::Case;
 
 use super::staleness::Freshness;
 use crate::shell::output::{self, Sign};
-use crate::shell::{Check, CheckKind, Reach};
+use crate::shell::{Check, CheckKind, Effects, Reach};
 use crate::trace::{Command, Outcome, Texts, Trace};
 
 /// `timeout`, Ctrl-C, a kill and a closed pipe say nothing of the code.
@@ -79,7 +79,7 @@ pub(super) fn runs_of(index: usize, command: &Command, texts: &dyn Texts) -> Vec
     if command.outcome.failed() && output::stopped_early(&output) {
         return Vec::new();
     }
-    let evidence = Evidence::new(checks, &output);
+    let evidence = Evidence::new(&command.effects, &output);
     let mut runs = Vec::new();
     let mut has_failed = false;
     for (number, check) in checks.iter().enumerate() {
@@ -130,14 +130,16 @@ fn pass_those_before(runs: &mut [Run], checks: &[Check]) {
 struct Evidence<'c> {
     checks: &'c [Check],
     signs: Vec<Sign>,
+    /// The output may hold the log of an earlier run.
+    prints_files: bool,
 }
 
 impl<'c> Evidence<'c> {
     /// Among more checks than this, no sign can be told to be one's own.
     const MAX_CHECKS: usize = 8;
 
-    fn new(checks: &'c [Check], output: &str) -> Self {
-        Self { checks, signs: output::signs(output) }
+    fn new(Effects { checks, reads, .. }: &'c Effects, output: &str) -> Self {
+        Self { checks, signs: output::signs(output), prints_files: !reads.is_empty() }
     }
 
     fn shows(&self, sign: Sign) -> bool {
@@ -168,10 +170,11 @@ impl<'c> Evidence<'c> {
             };
         }
         let is_alone = self.checks.len() == 1 && check.standing.reach == Reach::Always;
-        let broke = is_alone
-            && (self.shows(Sign::Failed(CheckKind::Build))
-                || check.task.is_some() && self.shows(Sign::TaskFailed));
-        match (failed || broke, passed) {
+        // Some tests print a compiler's errors as they pass.
+        let did_not_build = !passed && self.shows(Sign::Failed(CheckKind::Build));
+        let task_failed = check.task.is_some() && self.shows(Sign::TaskFailed);
+        match (failed || is_alone && (did_not_build || task_failed), passed) {
+            (true, true) if self.prints_files => Verdict::Unknown,
             (true, _) => Verdict::Failed,
             (false, true) => Verdict::Passed,
             (false, false) => Verdict::Unknown,

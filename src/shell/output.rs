@@ -1,5 +1,10 @@
 //! Reads the result of a check from its output, for when the exit status does not tell.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::{CheckKind, Effects};
 
 /// Runners sum up at the end, so only this many last lines are read.
@@ -23,14 +28,16 @@ pub(crate) enum Sign {
 const SIGNS: &[(Sign, &[&str])] = &[
     (Sign::Misfired, &[
         "no tests ran", "# deselected in ", "ERROR: file or directory not found", "Ran 0 tests",
-        "No tests found", "No test files found", "npm * Missing script", "make*No rule to make target",
-        "error: could not find `Cargo.toml`", "error: no such command", "error: Failed to spawn",
-        "error: unexpected argument", "error: no test target", "pytest: error: ",
+        "No tests found", "No test files found", "npm * Missing script",
+        "make*No rule to make target", "error: could not find `Cargo.toml`",
+        "error: no such command", "error: Failed to spawn", "error: unexpected argument",
+        "error: no test target", "pytest: error: ",
     ]),
     (Sign::Failed(CheckKind::Test), &[
         // pytest, Playwright, unittest
-        "# failed, ", "# failed in ", "# failed$", "# passed, *# error", "# error in #", "# error in 0",
-        "# errors in #", "# errors in 0", "FAILED *::", "FAILED (failures=", "FAILED (errors=", "Interrupted: # error",
+        "# failed, ", "# failed in ", "# failed$", "# passed, *# error", "# error in #",
+        "# error in 0", "# errors in #", "# errors in 0", "FAILED *::", "FAILED (failures=",
+        "FAILED (errors=", "Interrupted: # error",
         // cargo, nextest, Go
         "test result: FAILED", "error: test failed", "error: test run failed", "test * ... FAILED",
         "FAIL$", "FAIL\t", "FAIL: Test", "FAIL: test",
@@ -47,29 +54,30 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "test result: ok", "Summary [*] # test* run: # passed", "ok  \t", "ok | # passed",
         "Tests:*# passed", "Tests *# passed", "# passing (", "fail 0$", "0 fail$",
         "[INFO] Tests run: #, Failures: 0, Errors: 0", "# example*, 0 failures",
-        "# run*, 0 failures, 0 errors", "# *test*, 0 failures", "Passed! *Failed:", "100% tests passed",
-        "BUILD SUCCESSFUL", "[INFO] BUILD SUCCESS",
+        "# run*, 0 failures, 0 errors", "# *test*, 0 failures", "Passed! *Failed:",
+        "#% tests passed, 0 tests failed", "BUILD SUCCESSFUL", "[INFO] BUILD SUCCESS",
     ]),
     (Sign::Failed(CheckKind::Build), &[
-        "error: could not compile", "error[E#", "error[E0", "Failed to compile", "error during build",
-        "BUILD FAILED", "[INFO] BUILD FAILURE", "Build FAILED", "Compilation error in file",
-        "ninja: build stopped", "# error* generated.",
+        "error: could not compile", "error[E#", "error[E0", "Failed to compile",
+        "error during build", "BUILD FAILED", "[INFO] BUILD FAILURE", "Build FAILED",
+        "Compilation error in file", "ninja: build stopped", "# error* generated.",
     ]),
     (Sign::Passed(CheckKind::Build), &[
         "Finished *target(s) in", "Compiled successfully", "built in #", "BUILD SUCCESSFUL",
         "[INFO] BUILD SUCCESS", "Build succeeded",
     ]),
     (Sign::Failed(CheckKind::Lint), &[
-        "Found # error.", "Found # errors.", "Found # error* in # file* (checked", "Found # error* # remaining",
-        "# problem* (# error", "# error*, * warning*, * information", "# file* would be reformatted",
-        "Code style issues found", "[warn] Code style issues found", "# file* inspected, # offense",
+        "Found # error.", "Found # errors.", "Found # error* in # file* (checked",
+        "Found # error* # remaining", "# problem* (# error", "# error*, * warning*, * information",
+        "# file* would be reformatted", "Code style issues found", "[warn] Code style issues found",
+        "# file* inspected, # offense",
     ]),
     (Sign::Passed(CheckKind::Lint), &[
         "All checks passed!", "Success: no issues found", "0 errors, * warning", "0 issues.",
         "Finished *target(s) in", "# file* inspected, no offenses", "No ESLint warnings or errors",
     ]),
     (Sign::TaskFailed, &[
-        "make*] Error #", "npm ERR! Test failed", "npm error Lifecycle script", "ELIFECYCLE",
+        "make*] Error #$", "npm ERR! Test failed", "npm error Lifecycle script", "ELIFECYCLE",
         "error Command failed with exit code", "error: Recipe * failed",
     ]),
 ];
@@ -78,7 +86,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
 const INNER_SIGNS: &[(Sign, &str)] = &[
     (Sign::Failed(CheckKind::Build), " error TS"),
     (Sign::Misfired, ": command not found"),
-    (Sign::Misfired, ": No module named "),
+    (Sign::Misfired, ": No module named pytest"),
     (Sign::Misfired, "E902 No such file"),
 ];
 
@@ -96,36 +104,41 @@ impl Effects {
     }
 }
 
+/// `SIGNS` by the first byte of each pattern, so that a line meets only a few.
+static BY_FIRST_BYTE: LazyLock<FxHashMap<u8, Vec<(Sign, &str)>>> = LazyLock::new(|| {
+    let mut index = FxHashMap::<_, Vec<_>>::default();
+    for &(sign, patterns) in SIGNS {
+        for &pattern in patterns {
+            index.entry(pattern.as_bytes()[0]).or_default().push((sign, pattern));
+        }
+    }
+    index
+});
+
 /// The signs in an output, each once.
 pub(crate) fn signs(output: &str) -> Vec<Sign> {
+    let start = memchr::memrchr_iter(b'\n', output.as_bytes()).nth(LINES).unwrap_or(0);
+    let mut tail = Cow::from(&output[start..]);
+    if tail.contains('\x1b') {
+        tail = anstream::adapter::strip_str(&tail).to_string().into();
+    }
+    let inner = INNER_SIGNS.iter().filter(|(_, text)| tail.contains(text)).map(|&(sign, _)| sign);
     let mut found = Vec::new();
-    for line in output.lines().rev().take(LINES) {
-        let line =
-            anstream::adapter::strip_bytes(&line.as_bytes()[..line.len().min(WIDTH)]).into_vec();
-        let line = String::from_utf8_lossy(&line);
-        for sign in signs_of_line(&line) {
-            if !found.contains(&sign) {
-                found.push(sign);
-            }
+    for sign in tail.lines().flat_map(leading_signs).chain(inner) {
+        if !found.contains(&sign) {
+            found.push(sign);
         }
     }
     found
 }
 
-fn signs_of_line(line: &str) -> impl Iterator<Item = Sign> {
-    let line = line
-        .trim_start_matches(|char: char| !char.is_ascii_alphanumeric() && char != '[')
-        .trim_end();
-    let starts = |pattern: &&str| fits(pattern.as_bytes(), line.as_bytes());
-    let leading = SIGNS
-        .iter()
-        .filter(move |(_, patterns)| patterns.iter().any(starts))
-        .map(|(sign, _)| *sign);
-    // A test that fails on an import is no misfire.
-    let inner = INNER_SIGNS
-        .iter()
-        .filter(move |(_, text)| line.contains(text) && !line.contains("Error: No"));
-    leading.chain(inner.map(|(sign, _)| *sign))
+fn leading_signs(line: &str) -> impl Iterator<Item = Sign> {
+    let is_decoration = |char: char| !char.is_ascii_alphanumeric() && char != '[';
+    let line = line.trim_start_matches(is_decoration).trim_end().as_bytes();
+    let line = &line[..line.len().min(WIDTH)];
+    let first = line.first().map(|&byte| if matches!(byte, b'1'..=b'9') { b'#' } else { byte });
+    let candidates = first.and_then(|byte| BY_FIRST_BYTE.get(&byte)).into_iter().flatten();
+    candidates.filter(|(_, pattern)| fits(pattern.as_bytes(), line)).map(|&(sign, _)| sign)
 }
 
 fn fits(pattern: &[u8], line: &[u8]) -> bool {

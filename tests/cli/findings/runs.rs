@@ -109,6 +109,12 @@ fn an_exit_status_is_masked_only_if_the_output_shows_failure() {
             fixed().run("pytest | tail", GREEN, 0),
             fixed().run("pytest | head -1", "collecting", 0),
             fixed().run("pytest -s", RED, 0),
+            fixed().run("cat old.log; pytest | tail", &format!("{RED}\n{GREEN}"), 0),
+            fixed().run(
+                "cargo test | tail",
+                "error[E0308]: as expected\ntest result: ok. 1 passed",
+                0,
+            ),
             fixed().run("cat old.log | tail", RED, 0),
             fixed().run("pytest | tail", RED, 0).run("pytest | tail", GREEN, 0),
         ],
