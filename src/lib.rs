@@ -8,6 +8,9 @@ mod error;
 mod extract;
 mod files;
 mod handover;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod invariants;
 mod lanes;
 mod redact;
 mod relay;

@@ -1,7 +1,10 @@
 //! Shares out the page's bytes, in the order of what a reviewer needs most.
 
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::changes::File;
 use super::markdown::INLINE;
 use super::material::{Material, Ran};
 use super::sections;
@@ -9,27 +12,43 @@ use super::vault::Key;
 use crate::Language;
 use crate::trace::Id;
 
-/// Bytes of an output: for a routine command, for others, and for what the findings cite.
+/// Sizes of a cut text, in bytes. A shorter one than the first tells nothing.
+const LEAST: usize = 140;
 const GLIMPSE: usize = 400;
 const SAMPLE: usize = 1000;
 pub(super) const GENEROUS: usize = 3000;
-/// A cut shorter than this tells nothing.
-const LEAST: usize = 120;
+const WHOLE: usize = usize::MAX;
 /// What an item's label, fences and cut note take, near enough. The page is measured afterwards.
-const FRAME: usize = 60;
+const FRAME: usize = 50;
 
 /// How many bytes of each text are shown. An item whose first text has none is left out.
 pub(super) struct Plan {
     allowed: Vec<usize>,
     /// Bytes for the list of changed files.
     pub file_list: usize,
-    /// Whether the timeline names the files of its edits.
+    /// Whether the timeline names several files for each run of edits.
     pub edits_in_full: bool,
     /// Commands whose line and output a later one repeats.
     pub repeats: FxHashMap<Id, Id>,
+    /// Whether more room would have shown more.
+    pub is_cramped: bool,
 }
 
 impl Plan {
+    pub(super) fn within(material: &Material, language: Language, room: usize) -> Self {
+        let (allowed, repeats) = (vec![0; material.texts.count()], repeats(material));
+        let plan =
+            Self { allowed, file_list: room / 4, edits_in_full: false, repeats, is_cramped: false };
+        let mut sharer = Sharer { material, plan, left: room };
+        sharer.essentials(room, language);
+        sharer.part(7, 8, |sharer| sharer.diffs(|file| file.repo.is_some() && !file.is_generated));
+        sharer.part(1, 2, |sharer| sharer.diffs(|file| file.repo.is_none() && !file.is_generated));
+        sharer.context();
+        sharer.plan.is_cramped = false;
+        sharer.the_rest();
+        sharer.plan
+    }
+
     pub(super) fn room(&self, key: Key) -> usize {
         self.allowed[key.0]
     }
@@ -37,40 +56,14 @@ impl Plan {
     pub(super) fn shows(&self, key: Key) -> bool {
         self.room(key) > 0
     }
-
-    pub(super) fn within(material: &Material, language: Language, room: usize) -> Self {
-        let plan = Self {
-            allowed: vec![0; material.texts.count()],
-            file_list: 0,
-            edits_in_full: false,
-            repeats: repeats(material),
-        };
-        let mut sharer = Sharer { material, plan, left: room, floor: 0 };
-        sharer.essentials(room, language);
-        sharer.portion(sharer.left / 8 * 7, |sharer| {
-            sharer.diffs(|file| file.repo.is_some() && !file.is_generated)
-        });
-        sharer.portion(sharer.left / 2, |sharer| {
-            sharer.diffs(|file| file.repo.is_none() && !file.is_generated)
-        });
-        sharer.context();
-        sharer.the_rest();
-        sharer.plan
-    }
 }
 
 fn repeats(material: &Material) -> FxHashMap<Id, Id> {
     let (mut last, mut repeats) = (FxHashMap::default(), FxHashMap::default());
-    for command in
-        material.commands.iter().rev().filter(|command| material.texts[command.output].length > 0)
-    {
-        let likeness = (
-            &material.texts[command.line],
-            &material.texts[command.output],
-            command.outcome.exit(),
-        );
-        let latest = *last.entry(likeness).or_insert(command.step.id);
-        if latest != command.step.id {
+    for command in material.commands.iter().rev() {
+        let (line, output) = (&material.texts[command.line], &material.texts[command.output]);
+        let latest = *last.entry((line, output, command.outcome.exit())).or_insert(command.step.id);
+        if latest != command.step.id && output.length > LEAST {
             repeats.insert(command.step.id, latest);
         }
     }
@@ -81,8 +74,6 @@ struct Sharer<'m> {
     material: &'m Material,
     plan: Plan,
     left: usize,
-    /// What the current portion must leave.
-    floor: usize,
 }
 
 impl Sharer<'_> {
@@ -94,187 +85,179 @@ impl Sharer<'_> {
         if let Some(goal) = material.prompts.items.first() {
             self.grant(goal.text, cap(8, GENEROUS));
         }
-        self.plan.file_list = room / 4;
-        self.left =
-            self.left.saturating_sub(sections::changed(material, &self.plan, language).len());
-
-        let last_test = material.last_test.iter().map(|test| test.id);
-        let mut cited: Vec<Id> = last_test.collect();
-        for rank in 0..8 {
-            cited.extend(material.findings.iter().filter_map(|finding| finding.cites.get(rank)));
+        self.charge(sections::changed(material, &self.plan, language).len());
+        if let Some(closing) = material.statements.items.last().filter(|_| material.has_closing) {
+            self.grant(closing.text, cap(12, GENEROUS));
         }
-        let closing = material.statements.items.last().filter(|_| material.has_closing);
-        closing.inspect(|closing| drop(self.grant(closing.text, cap(12, GENEROUS))));
-        self.portion(room / 4, |sharer| {
-            let mut seen = FxHashSet::default();
-            for command in cited
-                .into_iter()
-                .filter(|&id| seen.insert(id))
-                .filter_map(|id| material.commands.iter().find(|command| command.step.id == id))
-            {
-                sharer.plan.repeats.remove(&command.step.id);
-                let _ = sharer.grant(command.line, cap(24, SAMPLE))
-                    && sharer.grant(command.output, cap(10, 2 * SAMPLE));
-            }
-        });
-        self.portion(room / 4, |sharer| sharer.corrections(cap(40, GLIMPSE)));
-        for repo in &material.changes.repos {
-            self.grant(repo.status, cap(40, SAMPLE));
-            self.grant(repo.commits, cap(40, SAMPLE));
-        }
-    }
-
-    fn corrections(&mut self, each: usize) {
-        let material = self.material;
-        let prompts =
-            material.prompts.items.iter().map(|prompt| (prompt.step.order, prompt.text, None));
-        let refusals = material.refusals.items.iter().filter(|refusal| refusal.by_user);
-        let mut said: Vec<_> = prompts
-            .chain(refusals.map(|refusal| (refusal.step.order, refusal.reason, Some(refusal.call))))
-            .collect();
-        said.sort_by_key(|(order, ..)| std::cmp::Reverse(*order));
-        for (_, text, call) in said {
-            let _ = call.is_none_or(|call| self.grant(call, INLINE)) && self.grant(text, each);
-        }
-    }
-
-    /// Gives each file the same, so that small diffs are whole and large ones share what is left.
-    fn diffs(&mut self, wanted: impl Fn(&super::changes::File) -> bool) {
-        let material = self.material;
-        let size =
-            |hunks: &[Key]| hunks.iter().map(|&key| material.texts[key].length).sum::<usize>();
-        let mut files: Vec<_> = material
-            .changes
-            .files
-            .iter()
-            .filter(|file| wanted(file) && !file.hunks.is_empty())
-            .collect();
-        files.sort_by_key(|file| size(&file.hunks));
-        for (position, file) in files.iter().enumerate() {
-            let heading = if file.hunks.iter().any(|&key| self.plan.shows(key)) {
-                0
-            } else {
-                3 * material.texts[file.label].length
-            };
-            let share = ((self.left - self.floor.min(self.left)) / (files.len() - position))
-                .max(GLIMPSE + heading);
-            self.portion(share, |sharer| {
-                let before = sharer.left;
-                sharer.left = before.saturating_sub(heading);
-                // A rebuilt diff keeps its newest edits.
-                if file
-                    .hunks
-                    .iter()
-                    .rev()
-                    .take_while(|&&key| sharer.grant_up_to(key, usize::MAX))
-                    .count()
-                    == 0
-                    && heading > 0
-                {
-                    sharer.left = before;
-                }
-            });
-        }
+        self.part(1, 2, |sharer| sharer.cited_commands(cap(24, SAMPLE), cap(10, 2 * SAMPLE)));
+        self.part(1, 2, |sharer| sharer.corrections(LEAST));
+        self.part(1, 6, |sharer| sharer.corrections(cap(20, SAMPLE)));
+        self.listings(cap(40, SAMPLE));
     }
 
     /// What was run and read, by name; then the outputs that are most likely to matter.
     fn context(&mut self) {
         let material = self.material;
-        let edit_lines =
-            material.changes.edits.len().min(material.commands.len() + 1).saturating_mul(FRAME);
-        if edit_lines <= self.left / 4 {
-            self.left -= edit_lines;
-            self.plan.edits_in_full = true;
-        }
-        let is_routine = |command: &Ran| command.only_looks && !command.outcome.failed();
-        self.portion(self.left / 3, |sharer| {
-            sharer.commands(|command| !is_routine(command), INLINE, 0)
-        });
-        self.portion(self.left / 8, |sharer| {
-            for &path in &material.examined.items {
-                sharer.grant(path, INLINE);
-            }
-        });
-        self.portion(self.left / 8, |sharer| {
-            let denied = material.refusals.items.iter().map(|refusal| refusal.call);
-            for key in
-                denied.chain(material.lookups.items.iter().map(|lookup| lookup.request)).rev()
-            {
-                sharer.grant(key, INLINE);
-            }
-        });
-        self.portion(self.left / 4, |sharer| sharer.corrections(GENEROUS));
-        self.portion(self.left / 6, |sharer| sharer.commands(is_routine, INLINE, 0));
-        self.portion(self.left / 2, |sharer| {
-            sharer.commands(
-                |command| command.run.is_some() || command.outcome.failed(),
-                GLIMPSE,
-                SAMPLE,
-            )
-        });
-        self.portion(self.left / 3, |sharer| sharer.statements(SAMPLE));
-        self.portion(self.left / 2, |sharer| {
-            sharer.commands(|command| !is_routine(command), SAMPLE, SAMPLE)
-        });
+        let edit_lines = FRAME * material.changes.edits.len().min(material.commands.len() + 1);
+        self.plan.edits_in_full = edit_lines <= self.left / 4;
+        self.charge(if self.plan.edits_in_full { edit_lines } else { 0 });
+
+        self.part(1, 3, |sharer| sharer.commands(|command| !command.is_routine, INLINE, 0));
+        self.part(1, 8, Self::examined);
+        self.part(1, 8, Self::outside_calls);
+        self.part(1, 4, |sharer| sharer.corrections(GENEROUS));
+        self.part(1, 6, |sharer| sharer.commands(|_| true, INLINE, 0));
+        self.part(1, 3, |sharer| sharer.commands(Ran::went_wrong, GLIMPSE, SAMPLE));
+        self.part(1, 3, |sharer| sharer.commands(|command| !command.is_routine, GLIMPSE, LEAST));
+        self.part(1, 3, |sharer| sharer.statements(SAMPLE));
     }
 
     fn the_rest(&mut self) {
         self.diffs(|file| !file.is_generated);
         self.commands(|_| true, INLINE, 0);
+        self.examined();
+        self.outside_calls();
+        self.commands(|command| !command.is_routine, SAMPLE, SAMPLE);
         self.commands(|_| true, SAMPLE, GLIMPSE);
-        self.corrections(usize::MAX);
-        self.statements(usize::MAX);
-        for repo in &self.material.changes.repos {
-            self.grant(repo.status, usize::MAX);
-            self.grant(repo.commits, usize::MAX);
-        }
+        self.corrections(WHOLE);
+        self.statements(WHOLE);
+        self.listings(WHOLE);
         self.diffs(|file| file.is_generated);
     }
 
+    /// The last test run, then each finding's first citation, then each one's second.
+    fn cited_commands(&mut self, line: usize, output: usize) {
+        let Material { last_test, findings, commands, .. } = self.material;
+        let mut cited: Vec<_> =
+            findings.iter().flat_map(|found| found.cites.iter().enumerate()).collect();
+        cited.sort_by_key(|(rank, _)| *rank);
+        let mut seen = FxHashSet::default();
+        let ids = last_test.iter().map(|test| test.id).chain(cited.into_iter().map(|(_, id)| *id));
+        for id in ids.filter(|&id| seen.insert(id)) {
+            let Some(command) = commands.iter().find(|command| command.step.id == id) else {
+                continue;
+            };
+            self.plan.repeats.remove(&id);
+            if self.grant(command.line, line) {
+                self.grant_up_to(command.output, output);
+            }
+        }
+    }
+
+    /// The user's prompts and refusals, newest first.
+    fn corrections(&mut self, each: usize) {
+        let Material { prompts, refusals, .. } = self.material;
+        let prompts = prompts.items.iter().map(|prompt| (prompt.step.order, prompt.text, None));
+        let refusals = refusals.items.iter().filter(|refusal| refusal.by_user);
+        let refusals =
+            refusals.map(|refusal| (refusal.step.order, refusal.reason, Some(refusal.call)));
+        let mut said: Vec<_> = prompts.chain(refusals).collect();
+        said.sort_by_key(|&(order, ..)| Reverse(order));
+        for (_, text, call) in said {
+            if call.is_none_or(|call| self.grant(call, INLINE / 2)) {
+                self.grant(text, each);
+            }
+        }
+    }
+
+    /// Offers each file the same, so that small diffs are whole and large ones share what is left.
+    fn diffs(&mut self, wanted: impl Fn(&File) -> bool) {
+        let Material { texts, changes, .. } = self.material;
+        let mut files: Vec<_> =
+            changes.files.iter().filter(|file| wanted(file) && !file.hunks.is_empty()).collect();
+        files.sort_by_key(|file| file.hunks.iter().map(|&key| texts[key].length).sum::<usize>());
+        for (position, file) in files.iter().enumerate() {
+            let is_shown = |plan: &Plan| file.hunks.iter().any(|&key| plan.shows(key));
+            let heading = if is_shown(&self.plan) { 0 } else { 3 * texts[file.label].length };
+            let share = (self.left / (files.len() - position)).max(GLIMPSE);
+            // A rebuilt diff keeps its newest edits.
+            self.at_most(share.min(self.left.saturating_sub(heading)), |sharer| {
+                file.hunks.iter().rev().all(|&key| sharer.grant_up_to(key, WHOLE));
+            });
+            self.charge(if is_shown(&self.plan) { heading } else { 0 });
+        }
+    }
+
+    /// Newest first.
     fn commands(&mut self, wanted: impl Fn(&Ran) -> bool, line: usize, output: usize) {
         for command in self.material.commands.iter().rev().filter(|command| wanted(command)) {
-            if self.grant(command.line, line)
-                && output > 0
-                && !self.plan.repeats.contains_key(&command.step.id)
-            {
+            let is_folded = output == 0 || self.plan.repeats.contains_key(&command.step.id);
+            if self.grant(command.line, if is_folded { INLINE } else { line }) && !is_folded {
                 self.grant(command.output, output);
             }
         }
     }
 
     fn statements(&mut self, each: usize) {
-        for statement in self.material.statements.items.iter().rev() {
-            self.grant(statement.text, each);
-        }
+        self.grant_each(self.material.statements.items.iter().rev().map(|said| said.text), each);
     }
 
-    /// Lets `spend` use at most `most` bytes.
-    fn portion(&mut self, most: usize, spend: impl FnOnce(&mut Self)) {
-        let outer = self.floor;
-        self.floor = outer.max(self.left.saturating_sub(most));
+    fn examined(&mut self) {
+        self.grant_each(self.material.examined.items.iter().copied(), INLINE);
+    }
+
+    fn outside_calls(&mut self) {
+        let Material { lookups, refusals, .. } = self.material;
+        let requests = lookups.items.iter().map(|lookup| lookup.request);
+        self.grant_each(
+            refusals.items.iter().map(|refusal| refusal.call).chain(requests).rev(),
+            INLINE,
+        );
+    }
+
+    /// Each repository's status and commits.
+    fn listings(&mut self, each: usize) {
+        self.grant_each(
+            self.material.changes.repos.iter().flat_map(|repo| [repo.status, repo.commits]),
+            each,
+        );
+    }
+
+    /// Lets `spend` use a fraction of what is left.
+    fn part(&mut self, numerator: usize, denominator: usize, spend: impl FnOnce(&mut Self)) {
+        self.at_most(self.left / denominator * numerator, spend);
+    }
+
+    fn at_most(&mut self, bytes: usize, spend: impl FnOnce(&mut Self)) {
+        let held_back = self.left.saturating_sub(bytes);
+        self.left -= held_back;
         spend(self);
-        self.floor = outer;
+        self.left += held_back;
     }
 
-    /// Raises a text's share to `bytes`, or to its length, if there is room for all of that.
+    fn charge(&mut self, bytes: usize) {
+        self.left = self.left.saturating_sub(bytes);
+    }
+
+    /// Raises a text's share to `bytes` if there is room for all of that.
     fn grant(&mut self, key: Key, bytes: usize) -> bool {
-        let (had, wanted) =
-            (self.plan.room(key), bytes.min(self.material.texts[key].length).max(1));
+        let (had, length) = (self.plan.room(key), self.material.texts[key].length);
+        // A cut that saves less than its note takes is not made.
+        let wanted = if length <= bytes.saturating_add(FRAME) && bytes != INLINE {
+            length
+        } else {
+            bytes.min(length)
+        }
+        .max(1);
         let cost = wanted.saturating_sub(had) + if had == 0 { FRAME } else { 0 };
-        let fits = cost <= self.left.saturating_sub(self.floor);
+        let fits = cost <= self.left;
         if fits {
             self.left -= cost;
             self.plan.allowed[key.0] = had.max(wanted);
         }
+        self.plan.is_cramped |= !fits;
         fits
     }
 
     /// Like `grant`, but takes what there is.
     fn grant_up_to(&mut self, key: Key, bytes: usize) -> bool {
-        let most = self
-            .plan
-            .room(key)
-            .saturating_add(self.left.saturating_sub(self.floor).saturating_sub(FRAME));
+        let most = self.plan.room(key).saturating_add(self.left.saturating_sub(2 * FRAME));
         self.grant(key, bytes) || (most >= LEAST && self.grant(key, most))
+    }
+
+    fn grant_each(&mut self, keys: impl Iterator<Item = Key>, bytes: usize) {
+        for key in keys {
+            self.grant(key, bytes);
+        }
     }
 }

@@ -9,9 +9,9 @@ use super::changes::{self, Changes};
 use super::hints::{self, Hint};
 use super::vault::{Excerpts, Key, Vault, origin_of_file, origins_of};
 use super::{Evidence, Options};
-use crate::audit::{self, Rule, Run};
+use crate::audit::{self, Rule, Run, Verdict};
 use crate::redact::Origin;
-use crate::trace::{Client, Id, Outcome, PromptKind, Step, Trace};
+use crate::trace::{Client, Command, Id, Outcome, PromptKind, Step, Trace};
 
 /// How much of what is not shown is still searched for secrets, newest first.
 const LEARNT_TEXTS: usize = 1000;
@@ -96,8 +96,19 @@ pub(super) struct Ran {
     pub folder: Option<Key>,
     pub outcome: Outcome,
     pub by_user: bool,
-    pub only_looks: bool,
+    /// It only looked around, and succeeded.
+    pub is_routine: bool,
     pub run: Option<Run>,
+}
+
+impl Ran {
+    pub(super) fn went_wrong(&self) -> bool {
+        self.outcome.failed() || self.run.is_some_and(|run| run.verdict == Verdict::Failed)
+    }
+}
+
+fn is_routine(command: &Command) -> bool {
+    command.effects.only_looks && !command.outcome.failed()
 }
 
 #[derive(Clone, Copy)]
@@ -328,8 +339,7 @@ impl<'a> Chooser<'a> {
                 || audit.last_test.as_ref().is_some_and(|run| run.command == index);
             let later = repeats.entry(Arc::as_ptr(&command.effects)).or_default();
             *later += 1;
-            let is_routine = command.effects.only_looks && !command.outcome.failed();
-            ranked.push((!is_essential, *later > REPEATS, is_routine, Reverse(index)));
+            ranked.push((!is_essential, *later > REPEATS, is_routine(command), Reverse(index)));
         }
         if ranked.len() > self.limits.items {
             ranked.select_nth_unstable(self.limits.items);
@@ -353,7 +363,7 @@ impl<'a> Chooser<'a> {
                 folder: is_elsewhere.then(|| self.vault.name(paths.label(&command.cwd))),
                 outcome: command.outcome,
                 by_user: command.by_user,
-                only_looks: command.effects.only_looks,
+                is_routine: is_routine(command),
                 run: runs.get(&index).copied(),
             }
         };

@@ -41,50 +41,50 @@ pub(super) fn write(evidence: &Evidence, options: &Options) -> Result<Written> {
 
     let render = |room| {
         let plan = Plan::within(&material, options.language, room);
-        let page = template
-            .render(context(&material, &plan, options.language))
-            .map_err(|error| template_error(options, &error))?;
-        Ok(with_marker(&page, &marker))
+        let page = template.render(context(&material, &plan, options.language));
+        let page = with_marker(&page.map_err(|error| template_error(options, &error))?, &marker);
+        Ok((page, plan.is_cramped))
     };
-    let text = seal(fit(budget, render, |page| masked_again(page, options))?, options)?;
-    Ok(Written { text, remarks: glance::remarks(&material) })
+    let mut page = fit(budget, render)?;
+    // Texts are redacted one by one, but a neighbour on the page can make one read as a secret.
+    let mut limit = budget;
+    while !options.redactor.credentials(&page).is_empty() {
+        page = options.redactor.redact(&page).into();
+        let Some(excess @ 1..) = page.len().checked_sub(budget) else { break };
+        limit = limit.saturating_sub(excess + limit / 32);
+        page = fit(limit, render)?;
+    }
+    Ok(Written { text: seal(page, options)?, remarks: glance::remarks(&material) })
 }
 
-/// The fullest page within `budget`. A plan only estimates, so each page is measured.
-fn fit(
-    budget: usize,
-    render: impl Fn(usize) -> Result<String>,
-    finish: impl Fn(String) -> String,
-) -> Result<String> {
+/// A full page within `budget`. A plan only estimates, so each page is measured. `render` also
+/// tells whether more room would show more.
+fn fit(budget: usize, render: impl Fn(usize) -> Result<(String, bool)>) -> Result<String> {
     /// About what the built-in template and the marker take.
-    const FIXED: usize = 3500;
-    let (mut room, mut step) = (budget.saturating_sub(FIXED), 64);
+    const FIXED: usize = 3000;
+    const TRIES_TO_FILL: u32 = 3;
+    let (mut room, mut fitting, mut tries) = (budget.saturating_sub(FIXED), None, 0);
     loop {
-        let mut page = render(room)?;
-        if page.len() <= budget {
-            page = finish(page);
-        }
-        match page.len().checked_sub(budget) {
-            None | Some(0) => return Ok(page),
-            Some(_) if room == 0 => {
+        let (page, is_cramped) = render(room)?;
+        tries += 1;
+        match (budget.checked_sub(page.len()), fitting) {
+            (Some(slack), _) if !is_cramped || slack < budget / 16 || tries >= TRIES_TO_FILL => {
+                return Ok(page);
+            }
+            (Some(slack), _) => (room, fitting) = (room.saturating_add(slack / 4 * 3), Some(page)),
+            (None, Some(page)) => return Ok(page),
+            (None, None) if room == 0 => {
                 let least = page.len().div_ceil(BYTES_PER_TOKEN);
                 let message = format!(
                     "the budget is too small: the headings and findings alone take {least} tokens"
                 );
                 return Err(Error::new(message).with_hint("raise --budget, or give 0 for no bound"));
             }
-            Some(excess) => room = room.saturating_sub(excess.min(room / 2) + step),
+            (None, None) => {
+                let excess = (page.len() - budget).min(room / 2);
+                (room, fitting) = (room.saturating_sub(excess + (32 << tries.min(24))), None);
+            }
         }
-        step *= 2;
-    }
-}
-
-/// Texts are redacted one by one. What only their neighbourhood on the page gives away is caught here.
-fn masked_again(page: String, options: &Options) -> String {
-    if options.redactor.credentials(&page).is_empty() {
-        page
-    } else {
-        options.redactor.redact(&page).into()
     }
 }
 

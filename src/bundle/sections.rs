@@ -63,7 +63,7 @@ pub(super) fn goal(material: &Material, plan: &Plan, language: Language) -> Stri
         (prompt.step.order, said(material, plan, prompt, kind + &rewound(&prompt.step, language)))
     };
     let refusal = |Refused { step, call, reason, .. }: &Refused| {
-        let (id, call) = (step.id, short(&material.texts[*call], INLINE));
+        let (id, call) = (step.id, short(&material.texts[*call], plan.room(*call).min(INLINE)));
         let label = say!(
             language,
             "- **{id}** the user refused {call}\n",

@@ -93,10 +93,8 @@ impl Timeline<'_> {
         let facts = facts.join(" · ") + &sections::rewound(&command.step, language);
 
         let shows_output = plan.shows(command.output) && output.length > 0;
-        if shows_output
-            || (plan.room(command.line) > INLINE)
-            || (line.lines > 1 && plan.shows(command.output))
-        {
+        let fits_a_line = line.lines == 1 && line.length <= INLINE;
+        if shows_output || (plan.shows(command.output) && !fits_a_line) {
             let block = Block::new("console").clip("$ ", &line.ends(plan.room(command.line)), id);
             return format!(
                 "- **{id}** {facts}\n{}",

@@ -129,16 +129,23 @@ fn lint(path: &Path, policy: &Policy) -> Result<Option<Vec<Diagnostic>>> {
     if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
         return Err(Error::at(path, 1, "this is UTF-16 text").with_hint("save the file as UTF-8"));
     }
-    let text = String::from_utf8_lossy(&bytes);
+    lint_text(path, &String::from_utf8_lossy(&bytes), policy)
+}
+
+pub(crate) fn lint_text(
+    path: &Path,
+    text: &str,
+    policy: &Policy,
+) -> Result<Option<Vec<Diagnostic>>> {
     let mut linter = Linter { path, policy, diagnostics: Vec::new() };
-    if let Some(document) = Document::parse(path, text.to_string())? {
+    if let Some(document) = Document::parse(path, text.to_owned())? {
         bundle::lint(&document, &mut linter);
         linter.credentials(&document.text);
         if policy.verify {
             verify::verify(&document, &mut linter)?;
         }
     } else {
-        let text = files::clean_text(&text);
+        let text = files::clean_text(text);
         let Some(problems) = handover::lint(&text) else { return Ok(None) };
         for problem in problems {
             let severity = Severity::error_if(problem.is_error || policy.strict);

@@ -16,7 +16,7 @@ const PROMPT_WIDTH: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Look only at one client's logs
+    /// Look only at Claude Code's logs (cc-to-codex) or Codex's
     #[arg(long)]
     direction: Option<Direction>,
     /// How many logs to list; 0 for all

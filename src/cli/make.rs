@@ -17,7 +17,7 @@ pub(super) const FILE_PREFIX: &str = "casefile-";
 #[group(id = "making")]
 #[command(next_help_heading = "Making a bundle")]
 pub(super) struct Args {
-    /// Look only at one client's logs
+    /// Look only at Claude Code's logs (cc-to-codex) or Codex's
     #[arg(long)]
     direction: Option<Direction>,
     /// Show only the last N user turns; 0 shows all

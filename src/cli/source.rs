@@ -14,9 +14,7 @@ const OWN_SESSION: [(Client, &str); 2] =
 /// Who wrote the log, in trio-handoff's words.
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum Direction {
-    /// Claude Code wrote the log
     CcToCodex,
-    /// Codex wrote the log
     CodexToCc,
 }
 

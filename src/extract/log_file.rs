@@ -1,7 +1,7 @@
 //! One log as a plain file that can be read at any offset. Pipes and `.zst` are spooled first.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -119,9 +119,14 @@ pub(super) fn unpacked(file: File) -> io::Result<Box<dyn BufRead>> {
 /// Copies a stream to a file that has no name, so that nothing stays behind after a kill.
 fn spool(stream: impl Read, limit: u64) -> io::Result<File> {
     let mut file = io::BufWriter::with_capacity(1 << 18, tempfile::tempfile()?);
-    if io::copy(&mut stream.take(limit + 1), &mut file)? > limit {
-        let message = format!("it unpacks to more than the limit of {} MB", limit >> 20);
-        return Err(io::Error::other(message));
+    match io::copy(&mut stream.take(limit + 1), &mut file) {
+        Ok(length) if length > limit => {
+            let message = format!("it unpacks to more than the limit of {} MB", limit >> 20);
+            return Err(io::Error::other(message));
+        }
+        // A packed log that was cut short ends like a plain one: in a torn line.
+        Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => file.write_all(b"{")?,
+        result => drop(result?),
     }
     Ok(file.into_inner()?)
 }

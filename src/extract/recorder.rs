@@ -146,6 +146,11 @@ impl Recorder {
         &mut self.trace.commands[index]
     }
 
+    /// Moves a command to after all that has been recorded. It keeps its id.
+    pub(super) fn postpone(&mut self, index: usize, place: Place) {
+        self.command(index).step.order = self.moment(place).order;
+    }
+
     pub(super) fn append_output(&mut self, index: usize, more: Text) {
         let output = &mut self.command(index).output;
         match (&mut *output, more) {

@@ -1,17 +1,26 @@
 //! The program as its users meet it: each test runs it in a sealed scratch home.
-#![cfg(unix)]
 
+mod rollout;
 mod sandbox;
 mod session;
 
 mod ask;
+mod authoring;
 mod board;
 mod browser;
+mod budget;
+mod choice;
+mod claude;
+mod codex;
+mod damage;
 mod findings;
+mod gate;
 mod git;
 mod handover;
 mod hook;
 mod lanes;
+mod leaks;
+mod making;
 mod real_clients;
 mod real_hook;
 mod redact;

@@ -165,3 +165,11 @@ pub fn assert_has(text: &str, wanted: &str) {
 pub fn assert_lacks(text: &str, unwanted: &str) {
     assert!(!text.contains(unwanted), "{unwanted:?} stands in:\n{text}");
 }
+
+/// The values under `keys` of each item in a list of the JSON bundle, as one line an item.
+pub fn rows(evidence: &Value, list: &str, keys: &[&str]) -> Vec<String> {
+    let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let row =
+        |item: &Value| keys.iter().map(|key| cell(&item[key])).collect::<Vec<_>>().join(" | ");
+    evidence[list].as_array().unwrap().iter().map(row).collect()
+}

@@ -98,3 +98,22 @@ impl Session {
         sandbox.write(name, self.text()).display().to_string()
     }
 }
+
+impl Session {
+    /// The JSON bundle of this session alone, with its subagents shown.
+    pub fn evidence(&self) -> Value {
+        let sandbox = Sandbox::new();
+        sandbox.evidence(&self.save(&sandbox, "log.jsonl"), &["--include-subagents"])
+    }
+
+    /// The same records as a subagent writes them, `seconds` after the start.
+    pub fn into_sidechain(mut self, tag: &str, seconds: usize) -> Self {
+        for (n, record) in self.records.iter_mut().enumerate() {
+            let renamed = record.to_string().replace("7d1c0000", tag).replace("toolu_", tag);
+            *record = serde_json::from_str(&renamed).unwrap();
+            record["isSidechain"] = json!(true);
+            record["timestamp"] = json!(format!("2026-03-02T09:00:{seconds:02}.{:03}Z", n + 1));
+        }
+        self
+    }
+}

@@ -252,7 +252,7 @@ impl<'r> Fold<'r> {
                 self.apply_patch(step, files.clone(), &files, &folder, result);
             }
             (Pending::Script(script), News::Script(output)) => {
-                self.continue_script(script, *output, text)
+                self.continue_script(place, script, *output, text)
             }
             (Pending::Script(script), _) => self.abandon_script(&script),
             (Pending::Read { moment, path }, _) => self.recorder.read(moment, path, text),
@@ -306,7 +306,12 @@ impl<'r> Fold<'r> {
         let by_session = session.and_then(|session| self.commands.remove(&session));
         let known =
             self.commands.remove(&id).or(by_session).filter(|index| !self.reported.contains(index));
-        let known = self.scripts.claim(line.key, known).or(known);
+        let scripted = self.scripts.claim(line.key, known);
+        // A script's commands were noted all at once; their events tell the true order.
+        if let Some(index) = scripted.filter(|&index| index >= self.scripts.first_of_running) {
+            self.recorder.postpone(index, place);
+        }
+        let known = scripted.or(known);
         let index = known.unwrap_or_else(|| self.recorder.start_command(place, line, cwd.clone()));
         let command = self.recorder.command(index);
         // An output may already have told that it was refused, or how it was stopped.

@@ -76,6 +76,12 @@ fn json_wrapped(json: Json, reading: &mut Reading) -> Option<Output> {
             news: News::Subagent(thread.into()),
         });
     }
+    if json.get("answers").is_object() {
+        let answers =
+            json.get("answers").members().map(|(_, answer)| answer.get("answers").joined_text());
+        let text = reading.keep(|| answers.collect::<Vec<_>>().join("\nA: "));
+        return Some(Output { status: Status::Plain, text, news: News::None });
+    }
     let code = json.get("metadata").get("exit_code").number()?;
     let body = json.text("output");
     Some(Output { status: ended(code, body), text: reading.keep(|| body), news: patch_news(body) })

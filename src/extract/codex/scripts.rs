@@ -23,6 +23,8 @@ pub(super) struct Scripts {
     unreported: FxHashMap<Key, VecDeque<usize>>,
     /// Scripts that go on after their first output, by cell.
     waiting: FxHashMap<Key, Box<RunningScript>>,
+    /// The index of the first command of the script that is running; past all if none is.
+    pub first_of_running: usize,
     /// Of the latest script: its patches' files, its outside calls, and the events since.
     patched: Vec<PatchedFile>,
     lookups: Vec<Arc<str>>,
@@ -45,6 +47,7 @@ struct Slot {
     /// It has run if the script came that far.
     certain: bool,
     is_first_call: bool,
+    follows_patch: bool,
 }
 
 impl Scripts {
@@ -94,7 +97,8 @@ impl Fold<'_> {
         self.scripts.patched = script.patched;
         self.scripts.lookups.clear();
         self.scripts.reported.clear();
-        let mut slots = Vec::new();
+        self.scripts.first_of_running = self.recorder.trace.commands.len();
+        let (mut slots, mut follows_patch) = (Vec::new(), false);
         for (position, call) in script.calls.into_iter().enumerate() {
             let certain = !call.conditional;
             let slot = Slot {
@@ -103,6 +107,7 @@ impl Fold<'_> {
                 is_built: false,
                 certain,
                 is_first_call: position == 0,
+                follows_patch,
             };
             match call.call {
                 None => slots.push(Slot { is_built: true, ..slot }),
@@ -124,6 +129,7 @@ impl Fold<'_> {
                     let step = self.recorder.step(place, Series::Lookup);
                     self.recorder.lookup(step, tool, request, Text::Empty, false);
                 }
+                Some(Call::Patch { .. }) => follows_patch = true,
                 Some(_) => {}
             }
         }
@@ -132,6 +138,7 @@ impl Fold<'_> {
 
     pub(super) fn continue_script(
         &mut self,
+        place: Place,
         mut script: Box<RunningScript>,
         output: ScriptOutput,
         printed: Text,
@@ -139,7 +146,19 @@ impl Fold<'_> {
         script.results.extend(output.results);
         match output.state {
             ScriptState::Running { cell } => drop(self.scripts.waiting.insert(cell, script)),
-            state => self.finish_script(*script, state == ScriptState::Completed, printed),
+            state => {
+                // The patch's event has come by now, and these commands ran on what it wrote.
+                let late =
+                    script.slots.iter().filter(|slot| slot.follows_patch && slot.starts.is_some());
+                for index in late
+                    .filter_map(|slot| slot.command)
+                    .filter(|index| !self.reported.contains(index))
+                {
+                    self.recorder.postpone(index, place);
+                }
+                self.scripts.first_of_running = usize::MAX;
+                self.finish_script(*script, state == ScriptState::Completed, printed);
+            }
         }
     }
 

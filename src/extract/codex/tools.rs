@@ -195,7 +195,8 @@ fn script_call(source: &str, reading: &mut Reading) -> Script {
             "view_image" => Some(
                 used.literal("path").map_or(Call::Other, |path| Call::Read { path: path.into() }),
             ),
-            name if name == "apply_patch" || HOUSEKEEPING.contains(&name) => Some(Call::Other),
+            "apply_patch" => Some(Call::Patch { files: Vec::new(), folder: Box::default() }),
+            name if HOUSEKEEPING.contains(&name) => Some(Call::Other),
             name => Some(Call::Lookup { tool: name.into(), request: reading.keep(|| used.source) }),
         };
         if let Some(Call::Patch { files, .. }) = &call {

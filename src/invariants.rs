@@ -1,0 +1,82 @@
+//! What must hold for any input. The property tests and the fuzz targets both call these.
+
+use std::path::Path;
+
+use pulldown_cmark::{Event, Parser, Tag};
+
+use crate::bundle::{self, Document, Evidence, FIELDS};
+use crate::extract::{Pace, Session};
+use crate::{Bundle, Options, Redactor, audit, redact, shell};
+
+/// Any log gives a refusal or a sound bundle, and the same one however it is scanned.
+pub fn log(bytes: &[u8]) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("log.jsonl");
+    std::fs::write(&path, bytes).unwrap();
+    let Some(bundle) = bundle_of(&path, Pace::default()) else { return };
+    let slowly = Pace { chunk_size: 1 + bytes.len() as u64 / 5, sift: false, progress: None };
+    assert_eq!(Some(bundle.to_json()), bundle_of(&path, slowly).map(|other| other.to_json()));
+    serde_json::from_str::<serde_json::Value>(&bundle.to_json()).unwrap();
+
+    let page = bundle.to_markdown().unwrap();
+    assert!(page.len() <= bundle.options.budget * 4);
+    assert_eq!(outline(&page), outline(include_str!("../templates/bundle.en.md")), "{page}");
+    assert_eq!(redact::mark_controls(&page), page);
+    assert_eq!(Redactor::new().credentials(&page), []);
+    let document = Document::parse(&path, page).unwrap().unwrap();
+    assert!(document.evidence_is_intact() && !document.has_declared(), "{}", document.text);
+}
+
+/// Without git, since arbitrary bytes may name any folder.
+pub(crate) fn bundle_of(path: &Path, pace: Pace) -> Option<Bundle> {
+    let session = Session::open_at(path, pace).ok()?;
+    let audit = audit::audit(&session.trace, &session, &[], None);
+    let options = Options { include_subagents: true, budget: 4000, ..Options::default() };
+    Some(Bundle { evidence: Evidence { session, repos: Vec::new(), audit }, options })
+}
+
+/// A page's headings, HTML, links and images, as CommonMark reads them. The marker does not count.
+fn outline(page: &str) -> Vec<&str> {
+    let part = |(event, range): (Event, std::ops::Range<usize>)| match event {
+        Event::Start(Tag::HtmlBlock) if page[range.clone()].starts_with("<!-- casefile:") => None,
+        Event::Start(Tag::HtmlBlock) => {
+            Some(if page[range].trim_end().ends_with("-->") { "comment" } else { "html" })
+        }
+        Event::Start(Tag::Heading { .. } | Tag::Link { .. } | Tag::Image { .. })
+        | Event::InlineHtml(_) => Some(&page[range]),
+        _ => None,
+    };
+    Parser::new(page).into_offset_iter().filter_map(part).collect()
+}
+
+/// The analysis of any command line ends, and depends on nothing but the line.
+pub fn command_line(line: &str) {
+    assert_eq!(shell::analyse(line), shell::analyse(line));
+}
+
+/// Redacting again changes nothing, and the gate finds nothing in what was redacted.
+pub fn redaction(text: &str) {
+    let redactor = Redactor::new();
+    let once = redactor.redact(text);
+    assert_eq!(redactor.redact(&once), once);
+    assert_eq!(redactor.credentials(&once), []);
+}
+
+/// Any text can be read as a bundle or refused, then linted, declared in and refreshed.
+pub fn document(text: &str) {
+    let Ok(Some(document)) = Document::parse(Path::new("bundle.md"), text.to_owned()) else {
+        return;
+    };
+    crate::check::lint_text(&document.path, text, &crate::Policy::default()).unwrap();
+    assert!(document.has_declared() || document.meta.is_none() || document.evidence_is_intact());
+    let answer = Redactor::new().redact("A cache: too stale.");
+    if let Ok(declared) = bundle::declare(&document, &[(&FIELDS[0], answer)], false) {
+        assert!(declared.contains("A cache: too stale."));
+    }
+    if document.meta.is_some() {
+        bundle::refresh(&document, text.to_owned()).unwrap();
+    }
+}
+
+#[cfg(test)]
+mod tests;
