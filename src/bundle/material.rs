@@ -348,8 +348,10 @@ impl<'a> Chooser<'a> {
         let mut indices: Vec<_> = ranked.into_iter().map(|(.., Reverse(index))| index).collect();
         indices.sort_unstable();
 
-        let runs: FxHashMap<_, _> =
-            audit::runs(self.trace, session).into_iter().map(|run| (run.command, run)).collect();
+        let runs: FxHashMap<_, _> = audit::runs_among(self.trace, session, &indices)
+            .into_iter()
+            .map(|run| (run.command, run))
+            .collect();
         let ran = |index: usize| {
             let command = &self.trace.commands[index];
             let (line_origin, output_origin) = origins_of(command);

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub(crate) use report::{Format, report};
+pub(crate) use verify::checkout_of;
 
 use crate::audit::Rule;
 use crate::bundle::{Document, FieldKind};

@@ -61,7 +61,17 @@ fn add_effects_of_commands(Recorder { trace, reads, .. }: &mut Recorder, texts: 
                 Read { path, contents, turn: 0, subagent: step.id.is_subagent() },
             ));
         }
-        for write in effects.writes.iter().filter(|write| happened(write.despite_failure)) {
+        // In `cp a b && rm a && pytest`, the tests' own output shows that the line came that far.
+        let is_in_doubt = !effects.checks.is_empty()
+            && !effects.writes.iter().all(|write| happened(write.despite_failure));
+        let reached =
+            if is_in_doubt { effects.writes_reached(&texts.read(&command.output)) } else { 0 };
+        for (_, write) in effects
+            .writes
+            .iter()
+            .enumerate()
+            .filter(|(n, write)| *n < reached || happened(write.despite_failure))
+        {
             let change = if write.deletes { Change::Deleted } else { Change::Modified };
             trace.edits.push(Edit {
                 step: *step,

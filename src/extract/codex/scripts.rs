@@ -147,17 +147,23 @@ impl Fold<'_> {
         match output.state {
             ScriptState::Running { cell } => drop(self.scripts.waiting.insert(cell, script)),
             state => {
-                // The patch's event has come by now, and these commands ran on what it wrote.
-                let late =
-                    script.slots.iter().filter(|slot| slot.follows_patch && slot.starts.is_some());
-                for index in late
-                    .filter_map(|slot| slot.command)
-                    .filter(|index| !self.reported.contains(index))
-                {
-                    self.recorder.postpone(index, place);
-                }
+                self.order_unreported(place, &script.slots);
                 self.scripts.first_of_running = usize::MAX;
                 self.finish_script(*script, state == ScriptState::Completed, printed);
+            }
+        }
+    }
+
+    /// Puts the commands that had no event after the events of the calls before them.
+    fn order_unreported(&mut self, place: Place, slots: &[Slot]) {
+        let mut follows_event = false;
+        for slot in slots {
+            match slot.command.filter(|index| !self.reported.contains(index)) {
+                Some(index) if slot.starts.is_some() && (follows_event || slot.follows_patch) => {
+                    self.recorder.postpone(index, place)
+                }
+                Some(_) => {}
+                None => follows_event = true,
             }
         }
     }
