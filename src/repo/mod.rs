@@ -90,11 +90,6 @@ pub(crate) fn inspect(root: &Path, request: &Request) -> Result<RepoState> {
     Repo::open(root)?.inspect(request)
 }
 
-/// The lines of `git status --short`, with every untracked file by name.
-pub(crate) fn short_status(root: &Path) -> Result<Vec<String>> {
-    Ok(Repo::open(root)?.status.short_lines(|_| true))
-}
-
 /// What the next commit would change, relative to the root; both sides of a rename.
 pub(crate) fn staged_paths(root: &Path) -> Result<Vec<String>> {
     let mut git = Git::new(root).with_callers_index();

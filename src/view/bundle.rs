@@ -36,7 +36,7 @@ pub(super) fn card(document: &Document, redactor: &Redactor) -> Card {
         byline: redactor.redact(&format!("{client}{name}")),
         summary: redactor.redact(&size.unwrap_or_default()),
         badges: badges.map(|(text, tone)| Badge { text: redactor.redact(&text), tone }).collect(),
-        strip: items(&sections, COMMANDS).filter_map(mark).collect(),
+        strip: strip(items(&sections, COMMANDS)),
         ..Card::default()
     }
 }
@@ -89,21 +89,28 @@ fn outcome<'a>(item: &Item<'a>) -> (Vec<(Tone, &'a str)>, &'a str) {
     }
 }
 
+fn strip<'a>(items: impl Iterator<Item = &'a Item<'a>>) -> Vec<Mark> {
+    let mut previous = None;
+    let marks = items.filter_map(|item| {
+        let before = std::mem::replace(&mut previous, item.ids.map(|(first, _)| first));
+        // A shell edit has no id of its own, and leads to its command if that is on the page.
+        let is_of = |command: &Id| item.text.starts_with(&format!("↳ {command} "));
+        let id = previous.or(before.filter(is_of)).map(|id| id.to_string());
+        step(item).map(|(tone, label)| Mark { id, tone, label })
+    });
+    marks.collect()
+}
+
 /// An edit, a run of a test, build or lint command, or a stretch that the budget left out.
-fn mark(item: &Item) -> Option<Mark> {
-    let id = item.ids.map(|(first, _)| first);
-    let (tone, words) = match (id, &outcome(item).0[..]) {
-        (Some(Id { series: Series::Edit, .. }), _) if !is_denied(item) => {
-            (Tone::Edit, plain(item.text))
-        }
-        (Some(_), [_, (tone, verdict)]) => (*tone, (*verdict).to_owned()),
-        (None, _) if item.text.starts_with('↳') => (Tone::Edit, plain(item.text)),
-        (None, _) if item.text.starts_with('…') => (Tone::Plain, plain(item.text)),
+fn step(item: &Item) -> Option<(Tone, String)> {
+    let tone = match (item.ids, &outcome(item).0[..]) {
+        (Some(_), [_, (tone, verdict)]) => return Some((*tone, (*verdict).to_owned())),
+        (Some((Id { series: Series::Edit, .. }, _)), _) if !is_denied(item) => Tone::Edit,
+        (None, _) if item.text.starts_with('↳') => Tone::Edit,
+        (None, _) if item.text.starts_with('…') => Tone::Plain,
         _ => return None,
     };
-    // A shell edit leads to its command.
-    let id = id.or_else(|| item.text.strip_prefix("↳ ")?.split([' ', '–']).next()?.parse().ok());
-    Some(Mark { id: id.map(|id| id.to_string()), tone, label: words })
+    Some((tone, plain(item.text)))
 }
 
 fn is_denied(item: &Item) -> bool {

@@ -1,5 +1,7 @@
 // The page works without this script. It unfolds what a link points at, and keeps a live page fresh.
 
+let shown = document.querySelector("main").outerHTML;
+
 function unfold(id) {
   const target = document.getElementById(id);
   for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
@@ -11,12 +13,15 @@ unfold(location.hash.slice(1));
 // Swaps in a newer page, leaving folds, filter and focus as the reader had them.
 function show(html) {
   const fresh = new DOMParser().parseFromString(html, "text/html");
+  const main = fresh.querySelector("main");
+  if (main.outerHTML === shown) return;
+  shown = main.outerHTML;
   for (const old of document.querySelectorAll("main details[id], main input")) {
     const state = old.matches("input") ? "checked" : "open";
     fresh.getElementById(old.id)?.toggleAttribute(state, old[state]);
   }
   const focused = document.activeElement.closest("main [id]")?.id;
-  document.querySelector("main").replaceWith(fresh.querySelector("main"));
+  document.querySelector("main").replaceWith(main);
   const again = document.getElementById(focused);
   (again?.querySelector(":scope > summary") ?? again)?.focus({ preventScroll: true });
 }

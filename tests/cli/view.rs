@@ -151,9 +151,7 @@ fn a_bundle_starts_with_its_findings_and_its_strip_in_both_languages() {
             &page,
             &["Declaration <small>", "<details class=\"step\"", "class=\"del\"", "class=\"add\""],
         );
-        for link in page.split("href=\"#").skip(1) {
-            assert_has(&page, &format!(" id=\"{}\"", link.split_once('"').unwrap().0));
-        }
+        assert_links_lead_somewhere(&page);
     }
 }
 
@@ -282,4 +280,27 @@ fn served_pages_follow_the_files() {
     assert_has(&served.get(key).body, "The weekend rate.");
     std::fs::remove_file(sandbox.path("inn/review.md")).unwrap();
     assert_eq!(served.get(key).status, 404);
+}
+
+#[test]
+fn the_strip_has_shell_edits_and_links_only_to_what_the_budget_kept() {
+    let sandbox = Sandbox::new();
+    let work = |session: Session, n| {
+        session.run(&format!("echo {n} > room{n}.txt"), "", 0).run("ls", "a", 0)
+    };
+    let session = (0..200).fold(Session::new().prompt("Number the rooms"), work);
+    let log = session.run("pytest", "1 passed in 0.1s", 0).save(&sandbox, "log.jsonl");
+    for (budget, wanted) in [("0", "<a class=\"edit\""), ("1500", "<i class=\"plain\"")] {
+        sandbox.run(&[&log, "--budget", budget, "--out", "inn/review.md"]).exits(0);
+        let page = page(&sandbox, &["review.md"]);
+        assert_in_order(&page, &[wanted, "<a class=\"good\""]);
+        assert_links_lead_somewhere(&page);
+    }
+}
+
+#[track_caller]
+fn assert_links_lead_somewhere(page: &str) {
+    for link in page.split("href=\"#").skip(1) {
+        assert_has(page, &format!(" id=\"{}\"", link.split_once('"').unwrap().0));
+    }
 }

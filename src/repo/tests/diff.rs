@@ -151,3 +151,10 @@ fn bundles_are_no_part_of_the_work() {
     assert_eq!(paths(&state), ["sly.py"]);
     assert_eq!(state.status, ["?? sly.py"]);
 }
+
+#[test]
+fn a_file_that_left_the_index_but_not_the_disk_is_listed_once() {
+    let state = Scratch::new("echo 1 >a; save Start; git rm -q --cached a; echo 2 >a").state();
+    assert_eq!(paths(&state), ["a"]);
+    assert_eq!(state.files[0].hunks, "@@ -1 +0,0 @@\n-1\n@@ -0,0 +1 @@\n+2\n");
+}

@@ -98,7 +98,7 @@ fn staged_paths_have_both_sides_of_a_rename() {
     assert_eq!(staged_paths(&inn.root).unwrap(), ["a"]);
     inn.sh("save Start; git mv a c; echo more >>b; echo d >d; git add -N d");
     assert_eq!(staged_paths(&inn.root).unwrap(), ["a", "c"]);
-    assert_eq!(short_status(&inn.root).unwrap().join("\n"), inn.sh("git status --short"));
+    assert_eq!(inn.state().status.join("\n"), inn.sh("git status --short"));
 }
 
 #[test]

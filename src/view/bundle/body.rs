@@ -98,7 +98,12 @@ fn targets<'a>(sections: &'a [Section], key: &'a str) -> Targets<'a> {
     let mut targets = Targets { key, ..Targets::default() };
     for piece in sections.iter().filter(|section| !section.declared).flat_map(|it| &it.pieces) {
         match piece {
-            Piece::Item(item) => targets.items.extend(item.ids),
+            Piece::Item(Item { ids: Some((first, last)), .. }) => {
+                // A run of edits may pass from one agent to another.
+                targets
+                    .items
+                    .insert(*first, if first.agent == last.agent { *last } else { *first });
+            }
             Piece::Fence(fence) if fence.language == "diff" => {
                 let anchor = format!("{key}-f{}", targets.files.len());
                 targets.files.entry(Diff::parse(&fence.text).name).or_insert(anchor);
