@@ -1,9 +1,11 @@
 //! `casefile lanes`.
 
+pub(super) mod author;
 mod check;
 mod init;
 pub(super) mod options;
 mod start;
+mod update;
 
 use std::process::ExitCode;
 
@@ -26,6 +28,8 @@ enum Action {
     Init(init::Args),
     /// Print the six lines to state before an edit; exits as `check` does
     Start(start::Args),
+    /// Write the end of a shift into AGENT_HANDOFF.md, with files and tests from the log
+    Update(update::Args),
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
@@ -33,10 +37,11 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
         Action::Check(args) => check::run(args, context),
         Action::Init(args) => init::run(args, context),
         Action::Start(args) => start::run(args, context),
+        Action::Update(args) => update::run(args, context),
     }
 }
 
-/// The local time, as the handoff file and the messages write it.
-pub(super) fn timestamp() -> String {
+/// The local time, as the handoff file writes it.
+fn timestamp() -> String {
     chrono::Local::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, false)
 }

@@ -102,7 +102,16 @@ fn put_in_order(messages: &mut [Filed]) {
 impl Folder {
     /// The newest handover or report.
     pub(crate) fn newest(&self) -> Option<&Filed> {
-        self.messages.iter().rfind(|filed| filed.message.kind != Kind::OwnerDecision)
+        self.rounds().next_back()
+    }
+
+    /// The handover or report that `agent` would be answering.
+    pub(crate) fn newest_from_peer_of(&self, agent: &str) -> Option<&Filed> {
+        self.rounds().rfind(|filed| !same_agent(filed.sender(), agent))
+    }
+
+    pub(super) fn rounds(&self) -> impl DoubleEndedIterator<Item = &Filed> {
+        self.messages.iter().filter(|filed| filed.message.kind != Kind::OwnerDecision)
     }
 
     pub(crate) fn next_round(&self) -> u32 {

@@ -28,7 +28,7 @@ pub(crate) struct Handoff<'a> {
 
 /// The value of `**Status:**`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Progress {
+pub(crate) enum Stage {
     Bootstrap,
     InProgress,
     Done,
@@ -79,15 +79,15 @@ impl<'a> Handoff<'a> {
         self.summary(TASK)
     }
 
-    pub(crate) fn progress(&self) -> Option<Progress> {
+    pub(crate) fn stage(&self) -> Option<Stage> {
         let (_, value) = self.header(STATUS)?;
         let value = value.trim_start_matches(['`', '*']).to_lowercase().replace([' ', '_'], "-");
-        let all = <Progress as clap::ValueEnum>::value_variants();
-        all.iter().copied().find(|progress| value.starts_with(&progress.to_string()))
+        let all = <Stage as clap::ValueEnum>::value_variants();
+        all.iter().copied().find(|stage| value.starts_with(&stage.to_string()))
     }
 }
 
-impl fmt::Display for Progress {
+impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Bootstrap => "bootstrap",

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::Redactor;
 
 /// A longer command is cut, in bytes.
-const CODE_LIMIT: usize = 200;
+pub(super) const CODE_LIMIT: usize = 200;
 
 /// Openings that would make a line a heading, a fence, a comment, a quotation or a header field.
 const OPENINGS: [&str; 6] = ["#", "```", "~~~", "<", ">", "**"];
@@ -40,7 +40,7 @@ impl fmt::Display for Inline {
 }
 
 /// At most `limit` items, then one that says how many are left out.
-pub(super) fn capped<T: ToString>(items: impl IntoIterator<Item = T>, limit: usize) -> Vec<String> {
+pub(crate) fn capped<T: ToString>(items: impl IntoIterator<Item = T>, limit: usize) -> Vec<String> {
     let mut items = items.into_iter();
     let mut shown: Vec<_> = items.by_ref().take(limit).map(|item| item.to_string()).collect();
     shown.extend(

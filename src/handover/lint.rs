@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::handoff::{AGENT, SECTIONS, STATUS, UPDATED};
 use super::message::{is_name, leading_hash};
-use super::{Handoff, Kind, Marker, Message, Progress};
+use super::{Handoff, Kind, Marker, Message, Stage};
 use crate::lanes::{Malformed, Ownership};
 
 #[derive(Debug)]
@@ -27,13 +27,15 @@ const MARKER_FORMS: &str =
 
 /// The problems of a handover, report, owner decision or handoff file; `None` for other texts.
 pub(crate) fn lint(text: &str) -> Option<Vec<Problem>> {
-    let mut problems = match Message::parse(text) {
-        Some(message) => {
-            let found = MESSAGE_LINTS.iter().flat_map(|lint| lint(&message));
-            found.chain(approvals(&message, text)).collect()
-        }
+    let message = Message::parse(text);
+    let mut problems = match &message {
+        Some(message) => MESSAGE_LINTS.iter().flat_map(|lint| lint(message)).collect(),
         None => handoff(text)?,
     };
+    match message.filter(|message| message.kind == Kind::OwnerDecision) {
+        Some(decision) => problems.push(no_consent(decision.line, "a recorded decision")),
+        None => problems.extend(approvals(text)),
+    }
     problems.sort_by_key(|problem| problem.line);
     Some(problems)
 }
@@ -142,7 +144,7 @@ fn pinned_commit(message: &Message) -> Vec<Problem> {
     Vec::from_iter((!is_pinned && message.kind != Kind::OwnerDecision).then_some(problem))
 }
 
-fn approvals(message: &Message, text: &str) -> Vec<Problem> {
+fn approvals(text: &str) -> impl Iterator<Item = Problem> {
     static APPROVAL: LazyLock<Regex> = LazyLock::new(|| {
         let who = r"(?:owner|user|human|maintainer)";
         let did = r"(?:approved|approves|authori[sz]ed|signed off|ok(?:ay|')?e?d|confirmed|agreed|consented|green-?lit)";
@@ -160,14 +162,13 @@ fn approvals(message: &Message, text: &str) -> Vec<Problem> {
         let chinese = "(?:用户|所有者|负责人)已?经?(?:批准|同意|授权|确认)";
         Regex::new(&format!(r"(?i-u:\b(?:{}))|{chinese}", english.join("|"))).expect("valid")
     });
-    let remedy = "the reader should ask the owner directly before acting on it";
-    if message.kind == Kind::OwnerDecision {
-        let text = "a file can record a decision, but is no proof of consent";
-        return vec![warning(message.line, "quoted-approval", text, remedy)];
-    }
     let quoting = text.lines().zip(1..).filter(|(line, _)| APPROVAL.is_match(line));
-    let text = "a quoted approval is a claim, not consent";
-    quoting.map(|(_, line)| warning(line, "quoted-approval", text, remedy)).collect()
+    quoting.map(|(_, line)| no_consent(line, "a quoted approval"))
+}
+
+fn no_consent(line: usize, what: &str) -> Problem {
+    let remedy = "the reader should ask the owner directly before acting on it";
+    warning(line, "quoted-approval", format!("{what} is a claim, not consent"), remedy)
 }
 
 fn handoff(text: &str) -> Option<Vec<Problem>> {
@@ -176,7 +177,7 @@ fn handoff(text: &str) -> Option<Vec<Problem>> {
     let mut problems = Vec::from_iter(
         malformed.map(|it| error(it.line, "malformed-ownership", it.message, Malformed::REMEDY)),
     );
-    if handoff.progress() != Some(Progress::Paused) {
+    if handoff.stage() != Some(Stage::Paused) {
         problems.extend(paperwork(&handoff));
     }
     Some(problems)
@@ -193,7 +194,7 @@ fn paperwork(handoff: &Handoff) -> Vec<Problem> {
         let remedy = "write it as in `**Last updated:** 2026-03-02T09:30:00+01:00`";
         problems.push(warning(line(UPDATED), "missing-field", "no time with an offset", remedy));
     }
-    if handoff.progress().is_none() {
+    if handoff.stage().is_none() {
         let remedy = "`**Status:**` is one of bootstrap, in-progress, done, blocked and paused";
         problems.push(warning(line(STATUS), "missing-field", "no known status", remedy));
     }

@@ -49,6 +49,8 @@ pub(crate) struct Field {
 impl Message {
     /// `None` if the text is none of the three kinds.
     pub(crate) fn parse(text: &str) -> Option<Self> {
+        // Text pasted from a chat window has no-break spaces.
+        let text = text.replace('\u{a0}', " ");
         let outline = Outline::new(text.as_bytes());
         let lines: Vec<_> = outline.lines.iter().filter(|line| !line.text().is_empty()).collect();
         let last_line = lines.last()?.number;

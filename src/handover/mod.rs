@@ -1,18 +1,27 @@
 //! Writes and reads handovers, reports and the end of a shift.
 
+mod compose;
 mod folder;
+mod gate;
 mod handoff;
 mod inline;
 mod lint;
 mod message;
+mod rewrite;
+mod shift;
 mod start;
 mod status;
 mod template;
+mod work;
 
+pub(crate) use compose::{Draft, Words};
 pub(crate) use folder::{FOLDER_NAME, Filed, Folder, read_folder};
-pub(crate) use handoff::{Handoff, Progress};
-pub(crate) use inline::Inline;
-pub(crate) use lint::{Problem, lint};
+pub(crate) use gate::Log;
+pub(crate) use handoff::{Handoff, Stage};
+pub(crate) use inline::{Inline, capped};
+pub(crate) use lint::lint;
 pub(crate) use message::{Kind, Marker, Message};
+pub(crate) use shift::Shift;
 pub(crate) use start::{FirstHandoff, StartGate, git_status};
 pub(crate) use status::Status;
+pub(crate) use work::{Sources, Work};

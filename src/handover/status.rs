@@ -34,15 +34,14 @@ struct Decision<'a> {
 
 impl<'a> Status<'a> {
     pub(crate) fn of(folder: &'a Folder) -> Self {
-        let (decisions, rounds): (Vec<_>, Vec<_>) =
-            folder.messages.iter().partition(|filed| filed.message.kind == Kind::OwnerDecision);
-        let decisions: Vec<_> = decisions.into_iter().map(Decision::new).collect();
+        let decisions = folder.messages.iter().filter(|it| it.message.kind == Kind::OwnerDecision);
+        let decisions: Vec<_> = decisions.map(Decision::new).collect();
         let block = |(filed, question): (&'a Filed, &'a str)| {
             let answer = decisions.iter().find(|decision| decision.answers(filed, question));
             let answered_in = answer.map(|decision| decision.filed.name.as_str());
             Block { file: &filed.name, sender: filed.sender(), question, answered_in }
         };
-        let asked = || rounds.iter().copied().flat_map(questions);
+        let asked = || folder.rounds().flat_map(questions);
         let blocks: Vec<_> = asked().map(block).collect();
         let unmatched = decisions.iter().filter(|it| !asked().any(|(by, q)| it.answers(by, q)));
         let newest = folder.newest();

@@ -7,7 +7,7 @@ mod pattern;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use name::same_agent;
+pub(crate) use name::{client_of, same_agent};
 pub(crate) use outline::{Line, Outline};
 pub(crate) use ownership::{Class, Conflict, Entry, Malformed, Ownership};
 

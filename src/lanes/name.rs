@@ -24,6 +24,11 @@ pub(crate) fn same_agent(one: &str, other: &str) -> bool {
     key(one) == key(other)
 }
 
+/// The usual short name of the client that a name stands for, if it is a known one.
+pub(crate) fn client_of(name: &str) -> Option<&'static str> {
+    known(&key(name))
+}
+
 /// The owner in the text after an entry's colon.
 pub(super) fn owner(text: &str) -> String {
     let text = format!(" {} ", tidy(text));

@@ -56,7 +56,8 @@ impl Ownership {
             return Err(Malformed::open_fence(line));
         }
         let Some(first) = sections.first() else {
-            return Err(Malformed::new(1, "there is no `## File ownership` section"));
+            let why = if text.contains('\0') { "; is the file UTF-16, not UTF-8?" } else { "" };
+            return Err(Malformed::new(1, format!("there is no `## File ownership` section{why}")));
         };
         let mut entries = Vec::new();
         for section in &sections {
@@ -84,6 +85,13 @@ impl Ownership {
             agent: agent.to_owned(),
         };
         matching.filter(|entry| entry.bars(agent)).map(conflict).collect()
+    }
+
+    /// Whether `path` is listed as this agent's, and as nothing else.
+    pub(crate) fn is_lane_of(&self, path: &str, agent: &str) -> bool {
+        let path = pattern::clean(path);
+        let mut matching = self.entries.iter().filter(|it| it.matcher.matches(&path)).peekable();
+        matching.peek().is_some() && matching.all(|entry| !entry.bars(agent))
     }
 }
 

@@ -61,7 +61,6 @@ fn compile(text: String) -> glob::Pattern {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -129,7 +128,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), ..Config::default() })]
+        #![proptest_config(crate::seeded(256))]
         #[test]
         fn any_pattern_matches_itself(text in r"[a\[\]!*?\-é{\\]{1,12}") {
             prop_assert!(Pattern::new(&text).matches(&text));

@@ -1,5 +1,7 @@
 //! `casefile lanes`.
 
+mod update;
+
 use std::os::unix::fs::symlink;
 
 use crate::sandbox::{Run, Sandbox, assert_has, assert_lacks, fake_token};
@@ -50,6 +52,13 @@ pub fn inn() -> Sandbox {
     let code = ["api/rates.py", "rooms/rate.py", "schema.sql"].map(|name| (name, "old\n"));
     sandbox.repo("inn", &[&code[..], &[("AGENT_HANDOFF.md", HANDOFF)]].concat());
     sandbox
+}
+
+/// Where Claude Code would keep the log of a session in the inn.
+fn claude_log(sandbox: &Sandbox) -> String {
+    let inn = sandbox.path("inn").display().to_string();
+    let folder = inn.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    format!(".claude/projects/{folder}/5e551011-0000-4000-8000-000000000001.jsonl")
 }
 
 fn lanes(sandbox: &Sandbox, args: &[&str]) -> Run {

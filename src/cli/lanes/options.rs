@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use crate::cli::{Context, print};
-use crate::handover::{Handoff, Progress};
+use crate::handover::{Handoff, Stage};
 use crate::lanes::{self, Class, Entry, FILE_NAME};
 use crate::{Error, Result};
 
 /// Its presence in the project's root lifts the paperwork.
 const PAUSE_FILE: &str = ".cli-collaboration-off";
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub(in crate::cli) struct Agent {
     /// Your name, as the handoff file spells it [default: $CLI_COLLAB_AGENT]
     #[arg(long, value_name = "NAME", value_parser = name)]
@@ -35,7 +35,7 @@ impl Agent {
     }
 }
 
-pub(in crate::cli) fn unnamed() -> Error {
+pub(super) fn unnamed() -> Error {
     Error::new("cannot tell which agent you are").with_hint("say so with --agent NAME")
 }
 
@@ -99,9 +99,9 @@ impl Project {
 
     /// Says so if the paperwork is paused.
     pub(super) fn announces_pause(&self, handoff: &Handoff) -> bool {
-        let why = match handoff.progress() {
+        let why = match handoff.stage() {
             _ if self.is_switched_off() => format!("{PAUSE_FILE} exists"),
-            Some(Progress::Paused) => "the status is `paused`".to_owned(),
+            Some(Stage::Paused) => "the status is `paused`".to_owned(),
             _ => return false,
         };
         print::remark(format!("paused: {why}, so no paperwork is due; ownership still holds"));

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 
@@ -44,6 +43,7 @@ fn a_resaved_or_titled_report_reads_the_same() {
     for text in [
         REPORT.replace('\n', "\r\n"),
         REPORT.replace('\n', " \n"),
+        REPORT.replace(' ', "\u{a0}"),
         REPORT.replace("READY FOR Claude Code REVIEW", "**Ready for Claude Code review.**"),
         REPORT.replace("Gates:", "**Gates:**"),
         format!("\u{feff}\n\n{REPORT}"),
@@ -82,7 +82,7 @@ fn the_first_line_tells_the_kind() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), ..Config::default() })]
+    #![proptest_config(crate::seeded(256))]
     #[test]
     fn a_damaged_report_has_problems_only_on_its_own_lines(
         cut in 0..REPORT.chars().count(),

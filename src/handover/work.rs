@@ -1,0 +1,120 @@
+//! What an agent did in one project, as its log and git show it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::gate::{self, Gate, Log};
+use super::{FOLDER_NAME, Inline};
+use crate::audit::Run;
+use crate::lanes::{self, FILE_NAME, Ownership};
+use crate::repo::{self, ChangeKind, Commit, Request};
+use crate::trace::Change;
+use crate::{Redactor, Result, shell};
+
+pub(crate) struct Work {
+    /// Each of the agent's files, and what became of it.
+    pub(super) changes: Vec<(Inline, &'static str)>,
+    pub(super) gates: Vec<Gate>,
+    /// Changed files that are not the agent's.
+    pub(super) foreign: Vec<Inline>,
+    pub(super) head: Option<String>,
+    /// How many of the agent's files differ from `head`.
+    pub(super) uncommitted: usize,
+    pub(super) commits: Vec<Commit>,
+    pub(super) has_log: bool,
+}
+
+pub(crate) struct Sources<'a> {
+    pub root: &'a Path,
+    pub agent: &'a str,
+    pub ownership: &'a Ownership,
+    pub log: Option<Log<'a>>,
+    pub latest_runs: &'a [Run],
+    /// The commits that the log shows being made here.
+    pub commits: Vec<Commit>,
+    /// Commands that the agent wants listed as gates.
+    pub named_gates: &'a [String],
+    pub redactor: &'a Redactor,
+}
+
+impl Work {
+    pub(crate) fn observe(sources: Sources) -> Result<Self> {
+        let Sources { root, agent, ownership, log, redactor, .. } = sources;
+        let mut changes = log.map(logged_changes).unwrap_or_default();
+        let globs = changes.keys().filter(|path| shell::paths::is_glob(path));
+        let globs: Vec<_> = globs.filter_map(|path| glob::Pattern::new(path).ok()).collect();
+        let repository = repo::root_of(root).map(|top| repo::inspect(&top, &Request::default()));
+        let repository = repository.transpose()?.unwrap_or_default();
+        let (mut foreign, mut uncommitted, mut unlogged) = (Vec::new(), 0, Vec::new());
+        let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        for file in &repository.files {
+            let path = lanes::relative(&real_root, &repository.root.join(&file.path));
+            if !is_work(&path) {
+                continue;
+            }
+            let is_logged = is_among(&path, &changes, &globs);
+            if is_logged || ownership.is_lane_of(&path, agent) {
+                uncommitted += 1;
+                unlogged.extend((!is_logged).then(|| (path, unlogged_change(&file.kind))));
+            } else {
+                foreign.push(Inline::text(&path, redactor));
+            }
+        }
+        changes.extend(unlogged);
+        Ok(Self {
+            changes: changes
+                .iter()
+                .map(|(path, how)| (Inline::text(path, redactor), *how))
+                .collect(),
+            gates: gate::gates(log, sources.latest_runs, sources.named_gates, redactor),
+            foreign,
+            head: repository.head,
+            uncommitted,
+            commits: sources.commits,
+            has_log: log.is_some(),
+        })
+    }
+
+    /// What to write where there is no gate to list.
+    pub(super) fn why_no_gates(&self) -> &'static str {
+        if self.has_log { "none (the log shows no check)" } else { "none (no log was read)" }
+    }
+}
+
+fn logged_changes(log: Log) -> BTreeMap<String, &'static str> {
+    let mut spans: BTreeMap<&str, (Change, Change)> = BTreeMap::new();
+    for edit in &log.trace.edits {
+        spans.entry(&edit.path).or_insert((edit.change, edit.change)).1 = edit.change;
+    }
+    let describe = |(path, span): (&str, _)| {
+        let how = match span {
+            (Change::Created, Change::Deleted) => return None,
+            (_, Change::Deleted) => "deleted",
+            (Change::Created, _) => "created",
+            _ => "modified",
+        };
+        Some((lanes::locate(log.root, Path::new(path)), how)).filter(|(path, _)| is_work(path))
+    };
+    spans.into_iter().filter_map(describe).collect()
+}
+
+/// Inside the project, and no part of the paperwork.
+fn is_work(path: &str) -> bool {
+    !["", "..", FILE_NAME, FOLDER_NAME].contains(&path.split('/').next().unwrap_or_default())
+}
+
+/// A shell command's edit may name a folder, or a glob within one.
+fn is_among(path: &str, edits: &BTreeMap<String, &str>, globs: &[glob::Pattern]) -> bool {
+    let is_edited = |part: &Path| part.to_str().is_some_and(|part| edits.contains_key(part));
+    Path::new(path).ancestors().any(is_edited) || globs.iter().any(|glob| glob.matches(path))
+}
+
+fn unlogged_change(kind: &ChangeKind) -> &'static str {
+    match kind {
+        ChangeKind::Added | ChangeKind::Untracked => "created (from git, not from the log)",
+        ChangeKind::Deleted => "deleted (from git, not from the log)",
+        ChangeKind::Modified | ChangeKind::Renamed { .. } => {
+            "modified (from git, not from the log)"
+        }
+    }
+}
