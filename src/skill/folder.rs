@@ -1,0 +1,158 @@
+//! A skill's folder: read one, compare it, and swap it for another.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::{Backups, Installable, PROTOCOL, PROTOCOL_NAME, SKILL, State};
+use crate::{Error, Result, files};
+
+const MANIFEST: &str = "SKILL.md";
+const SIZE_LIMIT: u64 = 16 * files::MB;
+
+pub(crate) struct Skill {
+    /// `None` for the built-in one.
+    source: Option<PathBuf>,
+    files: BTreeMap<PathBuf, File>,
+}
+
+struct File {
+    bytes: Vec<u8>,
+    permissions: Option<fs::Permissions>,
+}
+
+/// A skill and one folder that should hold it.
+struct Copy<'a> {
+    skill: &'a Skill,
+    target: PathBuf,
+}
+
+impl Skill {
+    pub(crate) fn built_in() -> Self {
+        let file = |(name, text): (&str, &str)| {
+            (name.into(), File { bytes: text.into(), permissions: None })
+        };
+        Self {
+            source: None,
+            files: [(MANIFEST, SKILL), (PROTOCOL_NAME, PROTOCOL)].map(file).into(),
+        }
+    }
+
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        if !folder.join(MANIFEST).is_file() {
+            return Err(Error::new(format!("{} holds no {MANIFEST}", folder.display())));
+        }
+        let (mut found, mut size) = (BTreeMap::new(), 0);
+        for entry in walkdir::WalkDir::new(folder).follow_links(true) {
+            let entry = entry.map_err(|cause| Error::io("read", folder, cause.into()))?;
+            let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+            if entry.file_type().is_file() {
+                let bytes = files::read_bytes(entry.path(), SIZE_LIMIT)?;
+                size += bytes.len() as u64;
+                let permissions = fs::metadata(entry.path()).ok().map(|it| it.permissions());
+                found.insert(name.to_owned(), File { bytes, permissions });
+            }
+            if size > SIZE_LIMIT {
+                let folder = folder.display();
+                return Err(Error::new(format!(
+                    "{folder} holds more than a skill's limit of 16 MB"
+                )));
+            }
+        }
+        Ok(Self { source: Some(folder.to_owned()), files: found })
+    }
+
+    /// The copy in `target`. A client's whole `skills` folder stands for `casefile` inside it.
+    pub(crate) fn at(&self, target: PathBuf) -> impl Installable {
+        let target = if target.ends_with("skills") { target.join("casefile") } else { target };
+        Copy { skill: self, target }
+    }
+
+    fn contents(&self) -> impl Iterator<Item = (&PathBuf, &Vec<u8>)> {
+        self.files.iter().map(|(name, file)| (name, &file.bytes))
+    }
+
+    fn name(&self) -> Option<String> {
+        name_in(&self.files.get(Path::new(MANIFEST))?.bytes)
+    }
+
+    fn write(&self, folder: &Path) -> io::Result<()> {
+        self.files.iter().try_for_each(|(name, file)| {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(&path, &file.bytes)?;
+            file.permissions.clone().map_or(Ok(()), |it| fs::set_permissions(&path, it))
+        })
+    }
+}
+
+/// The `name` in a manifest's front matter.
+fn name_in(manifest: &[u8]) -> Option<String> {
+    let text = files::clean_text(&String::from_utf8_lossy(manifest));
+    let name = text.split("\n---").next()?.lines().find_map(|line| line.strip_prefix("name:"))?;
+    Some(name.trim().trim_matches(['"', '\'']).to_owned())
+}
+
+impl Copy<'_> {
+    fn is_vacant(&self) -> bool {
+        let is_empty = fs::read_dir(&self.target).is_ok_and(|mut list| list.next().is_none());
+        is_empty || !self.target.exists()
+    }
+
+    /// What the target holds, if that is some version of the same skill.
+    fn own(&self) -> Result<Option<Skill>> {
+        let manifest = files::read_bytes(&self.target.join(MANIFEST), SIZE_LIMIT);
+        let is_own = manifest.is_ok_and(|bytes| name_in(&bytes) == self.skill.name());
+        is_own.then(|| Skill::read(&self.target)).transpose()
+    }
+
+    /// Builds the new folder beside the old one, so that a failure leaves the old one in place.
+    fn swap(&self) -> io::Result<()> {
+        let target = fs::canonicalize(&self.target).unwrap_or_else(|_| self.target.clone());
+        let parent = target.parent().unwrap_or(&target);
+        fs::create_dir_all(parent)?;
+        let stage = tempfile::Builder::new().prefix(".casefile-").tempdir_in(parent)?;
+        let (new, old) = (stage.path().join("new"), stage.path().join("old"));
+        self.skill.write(&new)?;
+        if target.exists() {
+            fs::rename(&target, &old)?;
+        }
+        fs::rename(&new, &target).inspect_err(|_| drop(fs::rename(&old, &target)))
+    }
+}
+
+impl Installable for Copy<'_> {
+    fn place(&self) -> &Path {
+        &self.target
+    }
+
+    fn source(&self) -> String {
+        self.skill.source.as_ref().map_or("built-in".into(), |path| path.display().to_string())
+    }
+
+    fn state(&self) -> Result<State> {
+        Ok(match self.own()? {
+            Some(installed) if installed.contents().eq(self.skill.contents()) => State::InSync,
+            None if self.is_vacant() => State::Missing,
+            _ => State::Drift,
+        })
+    }
+
+    fn install(&self, backups: &Backups) -> Result<Option<PathBuf>> {
+        let backup = match self.own()? {
+            Some(installed) => {
+                let place = backups.reserve("casefile")?;
+                installed.write(&place).map_err(|cause| Error::io("write", &place, cause))?;
+                Some(place)
+            }
+            None if self.is_vacant() => None,
+            None => {
+                let target = self.target.display();
+                return Err(Error::new(format!("{target} holds something other than this skill"))
+                    .with_hint("name a folder of its own, such as <client>/skills/casefile"));
+            }
+        };
+        self.swap().map_err(|cause| Error::io("install", &self.target, cause))?;
+        Ok(backup)
+    }
+}
