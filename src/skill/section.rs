@@ -8,8 +8,8 @@ use crate::files::{self, Access};
 use crate::lanes::{Malformed, Outline};
 use crate::{Error, Result};
 
-const BEGIN: &str = "<!-- casefile:begin -->";
-const END: &str = "<!-- casefile:end -->";
+const BEGIN: &str = "<!-- begin casefile section -->";
+const END: &str = "<!-- end casefile section -->";
 const SIZE_LIMIT: u64 = 4 * files::MB;
 
 pub(crate) struct Section {

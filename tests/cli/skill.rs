@@ -145,7 +145,7 @@ fn a_project_gets_a_marked_section_and_keeps_the_rest() {
     assert!(!sandbox.path("inn/GEMINI.md").exists() && !sandbox.path(".claude").exists());
     let installed = fs::read(&path).unwrap();
     let added = str::from_utf8(installed.strip_prefix(own).unwrap()).unwrap();
-    assert!(added.starts_with("\r\n\r\n<!-- casefile:begin -->\r\n"));
+    assert!(added.starts_with("\r\n\r\n<!-- begin casefile section -->\r\n"));
     assert_lacks(&added.replace("\r\n", ""), "\n");
 
     let edited = [own, added.replace("The rules", "My rules").as_bytes(), b"After"].concat();
@@ -158,11 +158,19 @@ fn a_project_gets_a_marked_section_and_keeps_the_rest() {
 }
 
 #[test]
+fn the_gate_takes_no_installed_file_for_a_bundle_or_a_message() {
+    let sandbox = Sandbox::new();
+    skill(&sandbox, &["install", "--project"]).exits(0);
+    sandbox.run(&["lanes", "init"]).exits(0);
+    assert_has(&sandbox.run(&["--check", "."]).exits(0).stderr, "1 document, 0 errors, 0 warnings");
+}
+
+#[test]
 fn a_projects_own_protocol_is_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("PROTOCOL.md", "# The wire format\n");
     symlink("AGENTS.md", sandbox.path("CLAUDE.md")).unwrap();
-    sandbox.write("AGENTS.md", "```\n<!-- casefile:begin -->\n```\n");
+    sandbox.write("AGENTS.md", "```\n<!-- begin casefile section -->\n```\n");
     skill(&sandbox, &["install", "--project"]).exits(0);
     skill(&sandbox, &["sync", "--project"]).exits(0);
     assert_eq!(sandbox.read("PROTOCOL.md"), "# The wire format\n");
@@ -173,7 +181,7 @@ fn a_projects_own_protocol_is_left_alone() {
 #[test]
 fn a_lone_mark_or_a_link_out_of_the_project_stops_the_install() {
     let sandbox = Sandbox::new();
-    let text = "# Rules\n<!-- casefile:begin -->\nMine.\n";
+    let text = "# Rules\n<!-- begin casefile section -->\nMine.\n";
     sandbox.repo("inn", &[("AGENTS.md", text)]);
     let install = || sandbox.run_in("inn", &["skill", "install", "--project"]).exits(3).stderr;
     assert_has(&install(), "AGENTS.md:2: ");
