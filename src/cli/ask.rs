@@ -9,8 +9,7 @@ use std::process::ExitCode;
 
 use clap::Args as _;
 
-use super::config::Config;
-use super::{Context, print};
+use super::{Context, make, print};
 use crate::relay::agent::{Access, Grants};
 use crate::relay::ask::{self, Answer, Memory, Outcome, Question};
 use crate::{Error, Result, files};
@@ -74,14 +73,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
 }
 
 fn send(args: &Args, context: &Context) -> Result<()> {
-    let redactor = Config::load(context)?.redactor;
+    let workspace = args.workspace(context)?;
+    let redactor = make::settings_for([&*workspace], context)?.redactor;
+    print::redact_with(redactor.clone());
     let (host, roster) = (calling::host(context, &redactor), args.calling.roster(context)?);
     let agent = match &args.agent {
         Some(name) => roster.agent(name)?,
         None => roster.agent(roster.default_name(&host.search_path)?)?,
     };
     let question = Question {
-        workspace: args.workspace(context)?,
+        workspace,
         task: args.task(context)?,
         files: args.file.clone(),
         memory: args.memory(),

@@ -2,6 +2,7 @@
 
 mod command;
 mod entry;
+mod piece;
 mod read_only;
 mod reading;
 mod reasoning;
@@ -70,8 +71,8 @@ pub(crate) enum Access {
 #[derive(Default)]
 pub(crate) struct Grants {
     pub folders: Vec<PathBuf>,
-    /// The first words of a command that it may run.
-    pub command: Option<String>,
+    /// The first words of each command that it may run.
+    pub commands: Vec<String>,
 }
 
 /// A call that is ready to be made: all that could be refused beforehand has been.

@@ -15,7 +15,7 @@ use uuid::Uuid;
 
 use crate::files::MB;
 use crate::{Error, Result};
-pub(crate) use dispatch::{Dispatch, Dispatcher, Recipient};
+pub(crate) use dispatch::{Dispatch, Dispatcher};
 pub(crate) use event::{Action, Event, Kind, to_ascii};
 pub(crate) use item::{Item, State, Status};
 
@@ -43,6 +43,7 @@ pub(crate) struct Draft {
     pub title: String,
     pub body: Option<String>,
     pub bundle: Option<PathBuf>,
+    pub review: serde_json::Value,
 }
 
 impl Board {
@@ -82,11 +83,11 @@ impl Board {
 
     /// Makes an item. It appears with both of its first events or not at all.
     pub(crate) fn create(&self, draft: Draft) -> Result<Item> {
-        let Draft { kind, from, to, title, body, bundle } = draft;
+        let Draft { kind, from, to, title, body, bundle, review } = draft;
         let summary = body.clone().filter(|body| !body.is_empty());
         let summary = summary.or_else(|| Some(format!("Initial handoff: {title}")));
         let id = Uuid::new_v4().to_string();
-        let created = Event::new(&id, &from, Action::Created { kind, title, body, bundle });
+        let created = Event::new(&id, &from, Action::Created { kind, title, body, bundle, review });
         let handoff = Event::new(&id, &from, Action::handoff(&from, to, summary));
         let log = created.to_line() + &handoff.to_line();
         check_size(&self.events_path(&id), log.len())?;

@@ -4,4 +4,5 @@ pub(crate) mod agent;
 pub(crate) mod ask;
 pub(crate) mod board;
 pub(crate) mod launch;
+pub(crate) mod review;
 mod text;

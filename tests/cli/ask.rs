@@ -225,7 +225,7 @@ fn built_in_agents_need_no_config_and_bypass_only_on_request() {
         assert_eq!(sandbox.read("allowed"), "");
         let flags = ["t", "-a", agent, "--session", "9", "--model", "m", "--full-auto"];
         assert_eq!(command_line(&sandbox, &flags), resumed);
-        assert_eq!(sandbox.read("allowed").contains("allow"), matches!(agent, "cs" | "opencode"));
+        assert_eq!(sandbox.read("allowed").contains("allow"), agent == "cs");
     }
 }
 

@@ -67,7 +67,8 @@ pub(super) fn create(args: Create, board: &Board, context: &Context) -> Result<R
     let title = filled("--title", &title)?;
     route.deliver(board, context, |from, to, bundle| {
         let (from, to) = (from.to_owned(), to.to_owned());
-        let item = board.create(Draft { kind, from, to: to.clone(), title, body, bundle })?;
+        let draft = Draft { kind, from, to: to.clone(), title, body, bundle, review: json!(null) };
+        let item = board.create(draft)?;
         let id = &item.state.item_id;
         let json = json!({
             "item_id": id,

@@ -31,7 +31,7 @@ pub(super) fn further_args(
     // Written with `=`, a flag that takes many values cannot take the prompt.
     let mut args = vec![format!("--settings={}", stash(&settings.to_string(), scratch)?)];
     args.extend(grants.folders.iter().map(|folder| format!("--add-dir={}", folder.display())));
-    args.extend(grants.command.iter().map(|words| format!("--allowedTools=Bash({words}:*)")));
+    args.extend(grants.commands.iter().map(|words| format!("--allowedTools=Bash({words}:*)")));
     Ok(args)
 }
 

@@ -7,11 +7,12 @@ use regex::bytes::Regex;
 use serde_json::Value;
 
 use super::entry::OutputMode;
+use super::piece::Piece;
 use super::reading::{self, Reading};
 use super::transcript::Transcript;
 use super::{Agent, Host, Reply, reasoning};
 use crate::redact::{Masker, Origin};
-use crate::relay::launch::{Ending, Stream};
+use crate::relay::launch::{Ending, Stop, Stream};
 use crate::relay::text::head;
 
 const PREVIEW_CHARACTERS: usize = 120;
@@ -69,6 +70,9 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn finish(mut self, ending: Ending) -> Reply {
+        if ending.stop == Some(Stop::Flood) {
+            (self.unread, self.document) = Default::default();
+        }
         for stream in [Stream::Stdout, Stream::Stderr] {
             let rest = mem::take(&mut self.unread[stream as usize]);
             self.take(stream, rest);
@@ -212,43 +216,6 @@ impl<'a> Recorder<'a> {
         if !self.transcript.is_full() {
             lines.split('\n').for_each(self.host.remark);
         }
-    }
-}
-
-/// What stands at the start of some lines of output.
-enum Piece {
-    Plain,
-    Event(Value),
-    /// Broken JSON that may hold reasoning.
-    Reasoning,
-    /// A JSON value whose end is yet to come.
-    Unfinished,
-}
-
-impl Piece {
-    /// The first piece, and its length up to the end of a line.
-    fn first_of(text: &str, is_last: bool) -> (Self, usize) {
-        let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |at| from + at + 1);
-        let line = &text[..line_end(0)];
-        if !line.trim_start().starts_with(['{', '[']) {
-            return (Self::Plain, line.len());
-        }
-        let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
-        let broken = match values.next() {
-            Some(Ok(event)) => {
-                let (end, length) = (values.byte_offset(), line_end(values.byte_offset()));
-                if text[end..length].trim().is_empty() {
-                    return (Self::Event(event), length);
-                }
-                &text[..length]
-            }
-            Some(Err(error)) if error.is_eof() && !is_last => {
-                return (Self::Unfinished, text.len());
-            }
-            Some(Err(error)) if error.is_eof() => text,
-            _ => line,
-        };
-        (if reasoning::may_be_in(broken) { Self::Reasoning } else { Self::Plain }, broken.len())
     }
 }
 

@@ -29,6 +29,9 @@ pub(crate) enum Action {
         body: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "if_path")]
         bundle: Option<PathBuf>,
+        /// What `casefile review` recorded, in a form that it alone reads.
+        #[serde(default, skip_serializing_if = "Value::is_null")]
+        review: Value,
     },
     Handoff {
         /// Kept for other readers; the event's actor says the same.
@@ -43,7 +46,6 @@ pub(crate) enum Action {
     Claimed {},
     NoteAdded {
         body: String,
-        /// What `casefile review` recorded, in a form that it alone reads.
         #[serde(default, skip_serializing_if = "Value::is_null")]
         review: Value,
     },

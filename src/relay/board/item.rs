@@ -64,7 +64,7 @@ impl Item {
 
 impl State {
     fn begun_by(id: &str, event: &Event) -> Option<Self> {
-        let Action::Created { kind, title, body, bundle } = &event.action else { return None };
+        let Action::Created { kind, title, body, bundle, .. } = &event.action else { return None };
         Some(Self {
             item_id: id.to_owned(),
             kind: *kind,

@@ -97,3 +97,11 @@ fn an_answer_of_100_mb_is_saved_whole() {
     assert_eq!(transcript.lines().count(), 100_001);
     assert_has(transcript.lines().last().unwrap(), "\"truncated\"");
 }
+
+#[test]
+fn a_child_that_prints_without_end_is_stopped() {
+    let sandbox = with_agent(json!({}), "echo so far; exec cat /dev/zero");
+    let run = ask(&sandbox, &["t"]).exits(1);
+    assert_has(&run.stderr, "printed more than the limit of 256 MB");
+    assert_eq!(sandbox.read(field(&run, "output_path")), "STDOUT:\nso far\n");
+}

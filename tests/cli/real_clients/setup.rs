@@ -41,6 +41,10 @@ fn sign_in(sandbox: &Sandbox, url: &str) {
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     });
     sandbox.write(".claude/settings.json", json!({"env": env}).to_string());
+    let options = json!({"baseURL": format!("{url}/v1"), "apiKey": "dummy"});
+    let providers = json!({"anthropic": {"options": options, "models": {"scripted": {}}}});
+    let opencode = json!({"model": "anthropic/scripted", "provider": providers});
+    sandbox.write(".config/opencode/opencode.json", opencode.to_string());
     let provider = format!("name = 'scripted'\nbase_url = '{url}/v1'\nwire_api = 'responses'");
     sandbox.write(
         ".codex/config.toml",

@@ -1,0 +1,247 @@
+//! One round of review: the bundle goes to a read-only agent, and its verdict onto the board.
+
+mod history;
+mod location;
+mod prompt;
+mod verdict;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::agent::{Access, Agent, Grants, Host, Reply, Request, Tuning};
+use super::board::{Action, Board, Draft, Kind};
+use super::text::{fit, quote};
+use crate::files::{self, Access::Private};
+use crate::{Error, Result};
+pub(crate) use history::{Answer, History};
+use history::{Opening, Record, Round};
+pub(crate) use verdict::{Finding, Verdict};
+
+/// Set for a reviewer, so that casefile can refuse to start a review from inside one.
+pub(crate) const REVIEWER_VARIABLE: &str = "CASEFILE_REVIEWER";
+/// The most of a reviewer's free text that is printed and put on the board.
+const COMMENT_BYTES: usize = 32_000;
+
+/// A bundle that has passed the gate.
+pub(crate) struct Subject {
+    pub bundle: PathBuf,
+    pub text: String,
+    /// The author's name on the board.
+    pub author: String,
+    pub log: Option<PathBuf>,
+    /// Where the code is. The reviewer starts in the first.
+    pub roots: Vec<PathBuf>,
+}
+
+pub(crate) struct Review<'a> {
+    pub board: &'a Board,
+    pub subject: &'a Subject,
+    pub agent: &'a Agent,
+    pub tuning: &'a Tuning,
+    pub host: &'a Host<'a>,
+    /// The running casefile.
+    pub executable: &'a Path,
+}
+
+/// What came of a round.
+#[derive(Serialize)]
+pub(crate) struct Report {
+    pub item_id: String,
+    pub round: usize,
+    pub reviewer: String,
+    pub verdict: Option<Verdict>,
+    pub findings: Vec<Finding>,
+    /// What else the reviewer said; without a verdict, all that it said.
+    pub comments: String,
+    /// Why there is no verdict.
+    pub error: Option<String>,
+}
+
+impl Review<'_> {
+    /// Holds the next round of the review on `item`, or the first of a new one.
+    pub(crate) fn hold(&self, item: Option<&str>, answers: Vec<Answer>) -> Result<Report> {
+        let id = &item.map_or_else(|| self.open(), |id| Ok(id.to_owned()))?;
+        let _turn = self.take_turn(id)?;
+        let history = self.hand_over(id, item.is_none(), answers)?;
+        let mut report = Report {
+            item_id: id.clone(),
+            round: history.rounds + 1,
+            reviewer: self.reviewer().to_owned(),
+            verdict: None,
+            findings: Vec::new(),
+            comments: String::new(),
+            error: None,
+        };
+        let mut session = history.session.clone();
+        match self.call(&history) {
+            Ok(reply) => {
+                session = reply.session.clone().or(session).filter(|_| !reply.lost_session());
+                self.read(&reply, &history, &mut report);
+            }
+            Err(error) => {
+                let hint = error.hint().map(|hint| format!("; {hint}")).unwrap_or_default();
+                report.error = Some(self.host.redactor.redact(&format!("{error}{hint}")).into());
+            }
+        }
+        // The author is told the verdict even if the board has changed under the reviewer.
+        if let Err(error) = self.record(&report, session, &history.author) {
+            (self.host.remark)(&format!("warning: the round is not recorded: {error}"));
+        }
+        Ok(report)
+    }
+
+    /// The reviewer's name on the board.
+    fn reviewer(&self) -> &str {
+        if self.agent.name == "claude-code" { "claude" } else { &self.agent.name }
+    }
+
+    fn open(&self) -> Result<String> {
+        let Subject { bundle, author, log, .. } = self.subject;
+        let item = self.board.create(Draft {
+            kind: Kind::Review,
+            from: author.clone(),
+            to: self.reviewer().to_owned(),
+            title: format!("Review {}", bundle.file_name().unwrap_or_default().display()),
+            body: None,
+            bundle: Some(bundle.clone()),
+            review: Record::Opening(Opening { agent: self.agent.name.clone(), log: log.clone() })
+                .stored(),
+        })?;
+        Ok(item.state.item_id)
+    }
+
+    /// Keeps two rounds of one review from running at once.
+    fn take_turn(&self, id: &str) -> Result<File> {
+        let folder = self.board.folder(id);
+        let lock = File::open(&folder).map_err(|cause| Error::io("open", &folder, cause))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(lock),
+            Err(TryLockError::Error(cause)) => Err(Error::io("lock", &folder, cause)),
+            Err(TryLockError::WouldBlock) => {
+                Err(Error::new(format!("a round of review {id} is still running")))
+            }
+        }
+    }
+
+    /// Records the author's answers and makes the reviewer the owner.
+    fn hand_over(&self, id: &str, is_new: bool, answers: Vec<Answer>) -> Result<History> {
+        let history = History::read(self.board, id)?;
+        answers.iter().try_for_each(|answer| history.admit(answer))?;
+        if is_new {
+            return Ok(history);
+        }
+        let (author, reviewer) = (&history.author, self.reviewer());
+        if history.owner.as_deref() == Some(reviewer) && reviewer != author {
+            let summary = Some("The last round was cut short.".to_owned());
+            self.board.append(id, reviewer, Action::handoff(reviewer, author.clone(), summary))?;
+        }
+        for mut answer in answers {
+            answer.text = self.host.redactor.redact(&answer.text).into();
+            let note = Action::NoteAdded {
+                body: answer.to_string(),
+                review: Record::Answer(answer).stored(),
+            };
+            self.board.append(id, author, note)?;
+        }
+        let handoff = Action::Handoff {
+            from: author.clone(),
+            to: reviewer.to_owned(),
+            summary: Some(format!("Round {}", history.rounds + 1)),
+            bundle: Some(self.subject.bundle.clone()),
+        };
+        self.board.append(id, author, handoff)?;
+        History::read(self.board, id)
+    }
+
+    /// The reviewer reads a copy: it shows what was reviewed, and the next round what has changed.
+    fn copy_path(&self, id: &str, round: usize) -> PathBuf {
+        self.board.folder(id).join(format!("round-{round}.md"))
+    }
+
+    fn call(&self, history: &History) -> Result<Reply> {
+        let Subject { text, roots, .. } = self.subject;
+        let copy = self.copy_path(&history.id, history.rounds + 1);
+        files::write_atomically(&copy, text.as_bytes(), Private)?;
+        let show = format!("{} show", quote(&self.executable.to_string_lossy()));
+        let prompt = &prompt::write(self, history, &copy, &show)?;
+        let folders =
+            roots.iter().skip(1).cloned().chain([self.board.folder(&history.id)]).collect();
+        let commands = vec![show, "casefile show".to_owned()];
+        let request = Request {
+            task: prompt,
+            prompt,
+            workspace: &roots[0],
+            session: history.session.as_deref().filter(|_| self.agent.can_resume()),
+            access: &Access::ReadOnly(Grants { folders, commands }),
+            tuning: self.tuning,
+            output: &copy.with_extension("reply.md"),
+        };
+        let reply = self.agent.prepare(&request, self.host)?.make()?;
+        files::write_atomically(
+            request.output,
+            [reply.answer(), "\n"].concat().as_bytes(),
+            Private,
+        )?;
+        Ok(reply)
+    }
+
+    fn read(&self, reply: &Reply, history: &History, report: &mut Report) {
+        let opinion = verdict::read(reply.last_message());
+        let comments = match (reply.failure(), opinion) {
+            (None, Ok(mut opinion)) => {
+                location::check(&mut opinion.findings, &self.subject.roots);
+                report.verdict = Some(opinion.verdict);
+                report.findings = history.number(opinion.findings);
+                opinion.comments
+            }
+            (Some(why), _) | (None, Err(why)) => {
+                report.error = Some(format!("{} {why}", self.reviewer()));
+                let texts = [reply.last_message(), reply.answer(), reply.stderr.trim()];
+                texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default().to_owned()
+            }
+        };
+        let reply_path = self.copy_path(&history.id, report.round).with_extension("reply.md");
+        report.comments = fit(&comments, COMMENT_BYTES, &format!("see {}", reply_path.display()));
+    }
+
+    /// Notes the round, then closes the item on approval and hands it back on anything else.
+    fn record(&self, report: &Report, session: Option<String>, author: &str) -> Result<()> {
+        let (id, reviewer) = (&report.item_id, self.reviewer());
+        let round = Round { verdict: report.verdict, findings: report.findings.clone(), session };
+        let note =
+            Action::NoteAdded { body: report.to_text(), review: Record::Round(round).stored() };
+        self.board.append(id, reviewer, note)?;
+        let summary = Some(report.headline());
+        let last = match report.verdict {
+            Some(Verdict::Approve) => Action::Closed { summary },
+            _ => Action::handoff(reviewer, author.to_owned(), summary),
+        };
+        self.board.append(id, reviewer, last).map(drop)
+    }
+}
+
+impl Report {
+    fn headline(&self) -> String {
+        let Self { reviewer, round, .. } = self;
+        match self.verdict {
+            Some(verdict) => format!("Verdict: {verdict} ({reviewer}, round {round})"),
+            None => format!("No verdict: {}", self.error.as_deref().unwrap_or_default()),
+        }
+    }
+
+    pub(crate) fn to_text(&self) -> String {
+        let list = |dismissed: bool| -> String {
+            let findings = self.findings.iter().filter(|finding| finding.dismissed == dismissed);
+            findings.map(|finding| format!("\n{finding}")).collect()
+        };
+        let mut repeated = list(true);
+        if !repeated.is_empty() {
+            repeated.insert_str(0, "Raised again, but dismissed:");
+        }
+        let (headline, findings) = (self.headline(), list(false));
+        let parts = [&headline, findings.trim_start(), &repeated, &self.comments];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
+}

@@ -1,0 +1,206 @@
+//! A review's earlier rounds, as its item on the board records them.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Finding, Subject, Verdict};
+use crate::relay::board::{Action, Board, Item, Status};
+use crate::{Error, Result};
+
+const FORMAT: u64 = 1;
+
+/// What stands under `review` in an event's payload.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub(super) enum Record {
+    Opening(Opening),
+    Round(Round),
+    Answer(Answer),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Opening {
+    pub agent: String,
+    pub log: Option<PathBuf>,
+}
+
+/// One call to the reviewer. Only one with a verdict counts as a round.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Round {
+    pub verdict: Option<Verdict>,
+    pub findings: Vec<Finding>,
+    /// The session for the next call to resume.
+    pub session: Option<String>,
+}
+
+/// The author's word on a finding.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub finding: String,
+    pub text: String,
+    pub dismissed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct History {
+    pub id: String,
+    /// The reviewer's name in the roster.
+    pub agent: String,
+    pub rounds: usize,
+    pub(super) author: String,
+    pub(super) owner: Option<String>,
+    pub(super) session: Option<String>,
+    /// Every finding so far, in its latest wording.
+    pub(super) findings: Vec<Tracked>,
+    /// The author's own notes on the board since the last round.
+    pub(super) notes: Vec<String>,
+    log: Option<PathBuf>,
+}
+
+pub(super) struct Tracked {
+    pub finding: Finding,
+    /// Whether the last round raised it.
+    pub is_current: bool,
+    pub answer: Option<Answer>,
+}
+
+impl Record {
+    pub(super) fn stored(&self) -> Value {
+        let mut stored = json!(self);
+        stored["format"] = json!(FORMAT);
+        stored
+    }
+}
+
+impl History {
+    /// The open reviews of this bundle or of its log, the last updated first.
+    pub(crate) fn open_reviews(board: &Board, subject: &Subject) -> Result<Vec<Self>> {
+        let listing = board.list()?;
+        let open = listing.items.iter().filter(|item| item.state.status == Status::Open);
+        let related = open.filter_map(|item| {
+            let history = Self::replay(item).ok()?;
+            let same_log = history.log.is_some() && history.log == subject.log;
+            (same_log || item.state.bundle.as_ref() == Some(&subject.bundle)).then_some(history)
+        });
+        Ok(related.collect())
+    }
+
+    pub(crate) fn read(board: &Board, id: &str) -> Result<Self> {
+        let item = board.item(id)?;
+        if item.state.status == Status::Closed {
+            return Err(Error::new(format!("review {id} is closed")).with_hint("pass --new"));
+        }
+        Self::replay(&item)
+    }
+
+    fn replay(Item { state, events }: &Item) -> Result<Self> {
+        let id = &state.item_id;
+        let mut history = Self {
+            id: id.clone(),
+            author: state.requester.clone(),
+            owner: state.current_owner.clone(),
+            ..Self::default()
+        };
+        for event in events {
+            match &event.action {
+                Action::NoteAdded { body, review: Value::Null }
+                    if event.actor == state.requester =>
+                {
+                    history.notes.push(body.clone());
+                }
+                Action::Created { review, .. } | Action::NoteAdded { review, .. }
+                    if !review.is_null() =>
+                {
+                    let record =
+                        Record::deserialize(review).ok().filter(|_| review["format"] == FORMAT);
+                    history.apply(record.ok_or_else(|| {
+                        Error::new(format!(
+                            "review {id} is recorded in a form that this version cannot read"
+                        ))
+                    })?);
+                }
+                _ => {}
+            }
+        }
+        if history.agent.is_empty() {
+            return Err(Error::new(format!("item {id} was not made by `casefile review`")));
+        }
+        Ok(history)
+    }
+
+    fn apply(&mut self, record: Record) {
+        match record {
+            Record::Opening(Opening { agent, log }) => (self.agent, self.log) = (agent, log),
+            Record::Round(Round { verdict: None, session, .. }) => self.session = session,
+            Record::Round(Round { findings, session, .. }) => {
+                (self.rounds, self.session) = (self.rounds + 1, session);
+                self.notes.clear();
+                self.findings.iter_mut().for_each(|tracked| tracked.is_current = false);
+                for finding in findings {
+                    match self.tracked(&finding.id) {
+                        Some(tracked) => (tracked.finding, tracked.is_current) = (finding, true),
+                        None => {
+                            self.findings.push(Tracked { finding, is_current: true, answer: None })
+                        }
+                    }
+                }
+            }
+            Record::Answer(answer) => {
+                if let Some(tracked) = self.tracked(&answer.finding) {
+                    tracked.answer = Some(answer);
+                }
+            }
+        }
+    }
+
+    fn tracked(&mut self, id: &str) -> Option<&mut Tracked> {
+        self.findings.iter_mut().find(|tracked| tracked.finding.id == id)
+    }
+
+    /// Refuses an answer to a finding that was never made.
+    pub(super) fn admit(&self, answer: &Answer) -> Result<()> {
+        let ids: Vec<_> = self.findings.iter().map(|tracked| &*tracked.finding.id).collect();
+        if ids.contains(&&*answer.finding) {
+            return Ok(());
+        }
+        let error = Error::new(format!("review {} has no finding {}", self.id, answer.finding));
+        Err(if ids.is_empty() {
+            error
+        } else {
+            error.with_hint(format!("it has {}", ids.join(", ")))
+        })
+    }
+
+    /// Gives a repeated finding its old id, dismissal included, and a new one the next id.
+    pub(super) fn number(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        let (mut count, mut taken) = (self.findings.len(), HashSet::new());
+        for finding in &mut findings {
+            let mut untaken = self.findings.iter().filter(|old| !taken.contains(&old.finding.id));
+            if let Some(old) = untaken.find(|old| finding.repeats(&old.finding)) {
+                taken.insert(&old.finding.id);
+                (finding.id, finding.dismissed) = (old.finding.id.clone(), old.is_dismissed());
+            } else {
+                count += 1;
+                finding.id = format!("F{count}");
+            }
+        }
+        findings
+    }
+}
+
+impl Tracked {
+    pub(super) fn is_dismissed(&self) -> bool {
+        self.answer.as_ref().is_some_and(|answer| answer.dismissed)
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let deed = if self.dismissed { "dismissed" } else { "answered" };
+        write!(f, "{} {deed}: {}", self.finding, self.text)
+    }
+}

@@ -1,0 +1,59 @@
+//! What the reviewer is told. It is complete in every round, so a lost session loses nothing.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::json;
+use similar::TextDiff;
+
+use super::history::Tracked;
+use super::{History, Review};
+use crate::bundle::Document;
+use crate::relay::text::{self, fit, quote};
+use crate::{Result, files};
+
+const TEMPLATE: &str = include_str!("../../../templates/relay/review.md");
+const PART_BYTES: usize = 24_000;
+
+pub(super) fn write(review: &Review, history: &History, copy: &Path, show: &str) -> Result<String> {
+    let listed = |dismissed: bool| -> Vec<_> {
+        let wanted =
+            |old: &&Tracked| old.is_dismissed() == dismissed && (dismissed || old.is_current);
+        let entry = |old: &Tracked| {
+            let answer = old.answer.as_ref().map(|answer| answer.text.replace('\n', "\n  "));
+            json!({"finding": old.finding.to_string(), "answer": answer})
+        };
+        history.findings.iter().filter(wanted).map(entry).collect()
+    };
+    let earlier = review.copy_path(&history.id, history.rounds);
+    let changes = (history.rounds > 0).then(|| changes(&earlier, &review.subject.text)).flatten();
+    let notes = review.host.redactor.redact(&history.notes.join("\n\n"));
+    let facts = json!({
+        "round": history.rounds + 1,
+        "author": history.author,
+        "bundle": review.subject.bundle.to_string_lossy(),
+        "copy": copy.to_string_lossy(),
+        "roots": Vec::from_iter(review.subject.roots.iter().map(|root| root.to_string_lossy())),
+        "show": format!("{show} {}", quote(&copy.to_string_lossy())),
+        "open": listed(false),
+        "dismissed": listed(true),
+        "notes": fit(&notes, PART_BYTES, "see events.jsonl beside the bundle"),
+        "changes": changes,
+    });
+    text::render(TEMPLATE, facts)
+}
+
+/// How the bundle differs from the last round's, as an indented block that no line can close.
+fn changes(earlier: &Path, now: &str) -> Option<String> {
+    let before = without_marker(&files::read_text(earlier, Document::SIZE_LIMIT).ok()?);
+    let now = without_marker(now);
+    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&before, &now);
+    let diff = diff.unified_diff().context_radius(2).to_string();
+    let diff = fit(&diff, PART_BYTES, &format!("compare with {}", earlier.display()));
+    Some(diff.lines().map(|line| format!("    {line}\n")).collect())
+}
+
+/// The marker changes with every refresh, and tells a reader nothing.
+fn without_marker(bundle: &str) -> String {
+    bundle.split_inclusive('\n').filter(|line| !line.starts_with("<!-- casefile:")).collect()
+}
