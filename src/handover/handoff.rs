@@ -59,10 +59,9 @@ impl<'a> Handoff<'a> {
         })
     }
 
-    /// The lines of a section that are not blank.
+    /// The lines under a section's heading.
     pub(super) fn body(&self, title: &str) -> impl Iterator<Item = &Line<'a>> {
-        let lines = self.outline.section(title).unwrap_or_default();
-        lines.iter().skip(1).filter(|line| !line.text().is_empty())
+        self.outline.section(title).unwrap_or_default().iter().skip(1)
     }
 
     /// A section as one line.

@@ -52,15 +52,15 @@ impl Message {
         // Text pasted from a chat window has no-break spaces.
         let text = text.replace('\u{a0}', " ");
         let outline = Outline::new(text.as_bytes());
-        let lines: Vec<_> = outline.lines.iter().filter(|line| !line.text().is_empty()).collect();
+        let lines = &outline.lines;
         let last_line = lines.last()?.number;
-        let marker = |line: &&Line| Some((line.number, Marker::on(line, last_line)?));
+        let marker = |line: &Line| Some((line.number, Marker::on(line, last_line)?));
         let mut message = Self {
             kind: Kind::Report,
             line: 1,
             sender: None,
             round: None,
-            fields: read_fields(&lines, last_line),
+            fields: read_fields(lines, last_line),
             markers: lines.iter().filter_map(marker).collect(),
             last_line,
         };
@@ -120,7 +120,7 @@ pub(super) fn leading_hash(text: &str) -> Option<&str> {
 }
 
 /// A field runs on over indented lines, bullets and the rest of its paragraph.
-fn read_fields(lines: &[&Line], last_line: usize) -> Vec<Field> {
+fn read_fields(lines: &[Line], last_line: usize) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
     let (mut is_open, mut previous) = (false, 0);
     for line in lines {

@@ -82,10 +82,7 @@ impl Rewrite {
 
     /// The end of a section's last line of text. A missing section is added in its usual place.
     fn end_of(&mut self, title: &str) -> usize {
-        let end = |rewrite: &Self| {
-            let section = rewrite.handoff().outline;
-            Some(section.section(title)?.iter().rfind(|line| !line.text().is_empty())?.span.end)
-        };
+        let end = |rewrite: &Self| Some(rewrite.handoff().outline.section(title)?.last()?.span.end);
         end(self).unwrap_or_else(|| {
             self.add_section(title);
             end(self).unwrap_or(self.bytes.len())

@@ -9,6 +9,7 @@ use std::ops::Range;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) struct Outline<'a> {
+    /// Those that are not blank.
     pub lines: Vec<Line<'a>>,
     /// The line on which a fence opens that nothing closes.
     pub open_fence: Option<usize>,
@@ -38,7 +39,9 @@ impl<'a> Outline<'a> {
                 _ => {}
             }
             let fenced = was_fenced || fence.is_some();
-            lines.push(Line { number, span: start..start + raw.len(), fenced, text });
+            if !text.trim().is_empty() {
+                lines.push(Line { number, span: start..start + raw.len(), fenced, text });
+            }
             start += raw.len();
         }
         Self { lines, open_fence: fence.map(|(number, _)| number) }
