@@ -177,7 +177,7 @@ mod tests {
 
     #[test]
     fn every_command_that_agents_are_taught_parses() {
-        for (text, at_least) in [(SKILL, 15), (PROTOCOL, 10), (POINTER, 5)] {
+        for (text, at_least) in [(SKILL, 20), (PROTOCOL, 10), (POINTER, 5)] {
             let commands = commands_in(text);
             assert!(commands.len() >= at_least, "{commands:?}");
             for words in commands {
