@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::log_file::{self, LogFile};
-use super::sieve::Shape;
+use super::sieve::{Shape, only};
 use super::{claude, codex, head};
 use crate::trace::Client;
 
@@ -99,7 +99,7 @@ fn opening(client: Client, path: &Path) -> Option<Opening> {
 }
 
 fn last_time(path: &Path) -> i64 {
-    const TIME: Shape = Shape::Only(&[("timestamp", Shape::All)]);
+    const TIME: Shape = only(&[("timestamp", Shape::All)]);
     let time = |record: super::json::Json| record.get("timestamp").time();
     let read = || {
         // Only logs that have long been idle are packed, so their first time ranks them well enough.

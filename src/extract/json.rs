@@ -169,9 +169,9 @@ impl Scratch {
             // The parser works in place, so the copy may be spoilt.
             repaired = Vec::new();
             sieve::sift(input, shape, &mut repaired)?;
-            repaired = repair(&repaired).ok_or(sieve::NOT_JSON)?;
+            repaired = repair(&repaired).ok_or(Fault::NotJson)?;
             simd_json::fill_tape(&mut repaired, &mut self.buffers, &mut tape)
-                .map_err(|_| sieve::NOT_JSON)?;
+                .map_err(|_| Fault::NotJson)?;
         }
         let result = read(Json(&tape.0), end);
         self.tape = Some(tape.reset());

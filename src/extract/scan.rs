@@ -18,7 +18,6 @@ use crate::trace::{Client, LogSummary, Quote, Source, Unreadable};
 
 /// The longest line that is read.
 pub(super) const MAX_LINE: u64 = 64 << 20;
-const TOO_LONG: Fault = "longer than the limit of 64 MB";
 /// Chunks that are read while the ones before them are folded.
 const CHUNKS_PER_WAVE: u64 = 8;
 
@@ -129,7 +128,7 @@ impl Logs {
 struct Chunk<E> {
     lines: u32,
     events: Vec<(u32, E)>,
-    unreadable: Vec<(u32, Fault)>,
+    unreadable: Vec<(u32, &'static str)>,
     unknown: BTreeMap<String, usize>,
     last_folder: Arc<str>,
 }
@@ -187,7 +186,7 @@ impl<'a> Scanner<'a> {
             if let Err(fault) =
                 self.line::<D>(&map[start..end], range.start + start as u64, &mut chunk)
             {
-                chunk.unreadable.push((chunk.lines, fault));
+                chunk.unreadable.push((chunk.lines, fault.phrase()));
             }
             start = end + 1;
         }
@@ -217,7 +216,7 @@ impl<'a> Scanner<'a> {
         chunk: &mut Chunk<D::Event>,
     ) -> Result<(), Fault> {
         if line.len() as u64 > MAX_LINE {
-            return Err(TOO_LONG);
+            return Err(Fault::TooLong);
         }
         let mut at = padding(line);
         while at < line.len() {
@@ -243,7 +242,7 @@ impl<'a> Scanner<'a> {
         chunk: &mut Chunk<D::Event>,
     ) -> Result<usize, Fault> {
         if bytes.first() != Some(&b'{') {
-            return Err("not a JSON object");
+            return Err(Fault::NotAnObject);
         }
         let mut read = |whole: bool| {
             json::parse(bytes, if whole { &Shape::All } else { &D::SHAPE }, |record, length| {

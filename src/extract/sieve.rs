@@ -14,70 +14,152 @@ const MAX_VALUES: u32 = 2_000_000;
 /// Which members of a value are wanted. An array passes its shape on to its elements.
 pub(super) enum Shape {
     All,
-    Only(&'static [(&'static str, Shape)]),
+    /// Made by [`only`].
+    Only {
+        members: &'static [(&'static str, Shape)],
+        slots: [u8; SLOTS],
+    },
 }
 
-/// Why a record cannot be read, as a phrase for the user.
-pub(super) type Fault = &'static str;
+const SLOTS: usize = 64;
 
-pub(super) const NOT_JSON: Fault = "not valid JSON";
-const CUT_SHORT: Fault = "cut short";
+/// The shape with just these members. They are hashed at compile time.
+pub(super) const fn only(members: &'static [(&'static str, Shape)]) -> Shape {
+    assert!(members.len() < SLOTS / 2);
+    let (mut slots, mut index) = ([u8::MAX; SLOTS], 0);
+    while index < members.len() {
+        let mut slot = slot_of(members[index].0.as_bytes());
+        while slots[slot] != u8::MAX {
+            slot = (slot + 1) % SLOTS;
+        }
+        slots[slot] = index as u8;
+        index += 1;
+    }
+    Shape::Only { members, slots }
+}
+
+#[inline(always)]
+const fn slot_of(key: &[u8]) -> usize {
+    match *key {
+        [first, .., last] => (key.len() * 7 + first as usize * 3 + last as usize) % SLOTS,
+        _ => 0,
+    }
+}
+
+/// Why a record cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fault {
+    NotJson,
+    NotAnObject,
+    CutShort,
+    TooDeep,
+    TooWide,
+    TooLong,
+}
+
+impl Fault {
+    pub(super) fn phrase(self) -> &'static str {
+        match self {
+            Self::NotJson => "not valid JSON",
+            Self::NotAnObject => "not a JSON object",
+            Self::CutShort => "cut short",
+            Self::TooDeep => "nested deeper than the limit of 120 levels",
+            Self::TooWide => "holds more than the limit of 2,000,000 values",
+            Self::TooLong => "longer than the limit of 64 MB",
+        }
+    }
+}
 
 /// Appends the wanted parts of the first value in `input` to `out`, and returns where it ends.
 pub(super) fn sift(input: &[u8], shape: &Shape, out: &mut Vec<u8>) -> Result<usize, Fault> {
-    let mut sieve = Sieve { input, at: 0, values: 0 };
-    sieve.copy(shape, 0, out)?;
-    Ok(sieve.at)
+    Sieve { values: 0, out }.copy(input, 0, shape, 0)
 }
 
+/// Each method takes an offset and returns the one after what it has read. Passed like that,
+/// the offset stays in a register.
 struct Sieve<'a> {
-    input: &'a [u8],
-    at: usize,
     values: u32,
+    out: &'a mut Vec<u8>,
 }
 
-impl<'a> Sieve<'a> {
-    fn copy(&mut self, shape: &Shape, depth: u32, out: &mut Vec<u8>) -> Result<(), Fault> {
-        let (opener, start) = (self.peek()?, self.at);
-        let (Shape::Only(wanted), b'{' | b'[') = (shape, opener) else {
-            self.skip(depth)?;
-            out.extend_from_slice(&self.input[start..self.at]);
-            return Ok(());
-        };
-        out.push(opener);
-        let closer = if opener == b'{' { b'}' } else { b']' };
-        self.sequence(closer, depth, |sieve| {
-            let mut shape = shape;
-            if opener == b'{' {
-                let key = sieve.key()?;
-                let Some(member) = shape_of(key, wanted) else { return sieve.skip(depth + 1) };
-                shape = member;
-                out.extend_from_slice(key);
-                out.push(b':');
-            }
-            sieve.copy(shape, depth + 1, out)?;
-            out.push(b',');
-            Ok(())
-        })?;
-        out.pop_if(|last| *last == b',');
-        out.push(closer);
-        Ok(())
-    }
+type Next = Result<usize, Fault>;
 
-    #[inline(always)]
-    fn skip(&mut self, depth: u32) -> Result<(), Fault> {
-        match self.peek()? {
-            b'"' => self.string(),
-            b'{' | b'[' => self.skip_container(depth),
-            _ => self.scalar(),
+impl Sieve<'_> {
+    fn copy(&mut self, input: &[u8], at: usize, shape: &Shape, depth: u32) -> Next {
+        let (opener, at) = peek(input, at)?;
+        match (shape, opener) {
+            (Shape::Only { members, slots }, b'{') => {
+                self.copy_sequence(input, at, *b"{}", depth, |sieve, at| {
+                    let key = key(input, at)?;
+                    let name = &input[key.start + 1..key.end - 1];
+                    // An escape could spell a wanted name.
+                    match if key.has_escape {
+                        Some(&Shape::All)
+                    } else {
+                        member(members, slots, name)
+                    } {
+                        Some(shape) => sieve.copy_member(input, &key, shape, depth + 1),
+                        None => sieve.skip(input, key.value, depth + 1),
+                    }
+                })
+            }
+            (Shape::Only { .. }, b'[') => {
+                self.copy_sequence(input, at, *b"[]", depth, |sieve, at| {
+                    sieve.copy(input, at, shape, depth + 1).inspect(|_| sieve.out.push(b','))
+                })
+            }
+            _ => self
+                .skip(input, at, depth)
+                .inspect(|&end| self.out.extend_from_slice(&input[at..end])),
         }
     }
 
-    fn skip_container(&mut self, depth: u32) -> Result<(), Fault> {
-        if self.peek()? == b'{' {
-            self.sequence(b'}', depth, |sieve| sieve.key().and_then(|_| sieve.skip(depth + 1)))
+    #[inline(always)]
+    fn copy_member(&mut self, input: &[u8], key: &Key, shape: &Shape, depth: u32) -> Next {
+        let end = if let Shape::All = shape {
+            self.skip(input, key.value, depth)
+                .inspect(|&end| self.out.extend_from_slice(&input[key.start..end]))
         } else {
-            self.sequence(b']', depth, |sieve| sieve.skip(depth + 1))
+            self.out.extend_from_slice(&input[key.start..key.value]);
+            self.copy(input, key.value, shape, depth)
+        };
+        self.out.push(b',');
+        end
+    }
+
+    /// `item` puts a comma after whatever it copies.
+    #[inline(always)]
+    fn copy_sequence(
+        &mut self,
+        input: &[u8],
+        at: usize,
+        [opener, closer]: [u8; 2],
+        depth: u32,
+        item: impl FnMut(&mut Self, usize) -> Next,
+    ) -> Next {
+        self.out.push(opener);
+        let end = self.sequence(input, at, closer, depth, item);
+        self.out.pop_if(|last| *last == b',');
+        self.out.push(closer);
+        end
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, input: &[u8], at: usize, depth: u32) -> Next {
+        match peek(input, at)? {
+            (b'"', at) => string(input, at),
+            (b'{' | b'[', at) => self.skip_container(input, at, depth),
+            (_, at) => scalar(input, at),
+        }
+    }
+
+    fn skip_container(&mut self, input: &[u8], at: usize, depth: u32) -> Next {
+        if input[at] == b'{' {
+            self.sequence(input, at, b'}', depth, |sieve, at| {
+                sieve.skip(input, key(input, at)?.value, depth + 1)
+            })
+        } else {
+            self.sequence(input, at, b']', depth, |sieve, at| sieve.skip(input, at, depth + 1))
         }
     }
 
@@ -85,94 +167,109 @@ impl<'a> Sieve<'a> {
     #[inline(always)]
     fn sequence(
         &mut self,
+        input: &[u8],
+        opener: usize,
         closer: u8,
         depth: u32,
-        mut item: impl FnMut(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+        mut item: impl FnMut(&mut Self, usize) -> Next,
+    ) -> Next {
         if depth >= MAX_DEPTH {
-            return Err("nested deeper than the limit of 120 levels");
+            return Err(Fault::TooDeep);
         }
-        self.at += 1;
-        if self.peek()? == closer {
-            self.at += 1;
-            return Ok(());
+        let (first, mut at) = peek(input, opener + 1)?;
+        if first == closer {
+            return Ok(at + 1);
         }
         while self.values < MAX_VALUES {
             self.values += 1;
-            item(self)?;
-            match self.take()? {
-                b',' => {}
-                byte if byte == closer => return Ok(()),
-                _ => return Err(NOT_JSON),
+            match peek(input, item(self, at)?)? {
+                (b',', comma) => at = comma + 1,
+                (byte, end) if byte == closer => return Ok(end + 1),
+                _ => return Err(Fault::NotJson),
             }
         }
-        Err("holds more than the limit of 2,000,000 values")
-    }
-
-    /// Reads `"name":` and returns the name in its quotes.
-    #[inline(always)]
-    fn key(&mut self) -> Result<&'a [u8], Fault> {
-        if self.peek()? != b'"' {
-            return Err(NOT_JSON);
-        }
-        let start = self.at;
-        self.string()?;
-        let key = &self.input[start..self.at];
-        if self.take()? == b':' { Ok(key) } else { Err(NOT_JSON) }
-    }
-
-    #[inline(always)]
-    fn string(&mut self) -> Result<(), Fault> {
-        let body = self.at + 1;
-        // Most strings are keys, which end within one vector and hold no escape.
-        if let Some(block) = self.input.get(body..body + 16) {
-            let quotes = positions(block, b'"');
-            let length = quotes.trailing_zeros() as usize;
-            if quotes != 0 && self.input[body + length - 1] != b'\\' {
-                self.at = body + length + 1;
-                return Ok(());
-            }
-        }
-        self.at = closing_quote(self.input, body).ok_or(CUT_SHORT)? + 1;
-        Ok(())
-    }
-
-    fn scalar(&mut self) -> Result<(), Fault> {
-        let rest = &self.input[self.at..];
-        self.at += match rest {
-            [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
-            [b'f', b'a', b'l', b's', b'e', ..] => 5,
-            _ => number_length(rest).ok_or(NOT_JSON)?,
-        };
-        Ok(())
-    }
-
-    /// The next byte that is not white space.
-    #[inline(always)]
-    fn peek(&mut self) -> Result<u8, Fault> {
-        loop {
-            match *self.input.get(self.at).ok_or(CUT_SHORT)? {
-                b' ' | b'\t' | b'\r' | b'\n' => self.at += 1,
-                byte => return Ok(byte),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn take(&mut self) -> Result<u8, Fault> {
-        self.peek().inspect(|_| self.at += 1)
+        Err(Fault::TooWide)
     }
 }
 
 #[inline(always)]
-fn shape_of(quoted_key: &[u8], wanted: &'static [(&str, Shape)]) -> Option<&'static Shape> {
-    let key = &quoted_key[1..quoted_key.len() - 1];
-    let is_key =
-        |name: &[u8]| name.len() == key.len() && name.first() == key.first() && name == key;
-    match wanted.iter().find(|(name, _)| is_key(name.as_bytes())) {
-        Some((_, shape)) => Some(shape),
-        // An escape could spell a wanted name.
-        None => key.iter().fold(false, |seen, &byte| seen | (byte == b'\\')).then_some(&Shape::All),
+fn member(
+    members: &'static [(&str, Shape)],
+    slots: &[u8; SLOTS],
+    name: &[u8],
+) -> Option<&'static Shape> {
+    let mut slot = slot_of(name);
+    loop {
+        let (wanted, shape) = members.get(usize::from(slots[slot]))?;
+        if wanted.as_bytes() == name {
+            return Some(shape);
+        }
+        slot = (slot + 1) % SLOTS;
+    }
+}
+
+/// `"name":`
+struct Key {
+    start: usize,
+    /// After the closing quote.
+    end: usize,
+    /// After the colon.
+    value: usize,
+    has_escape: bool,
+}
+
+#[inline(always)]
+fn key(input: &[u8], at: usize) -> Result<Key, Fault> {
+    let (b'"', start) = peek(input, at)? else { return Err(Fault::NotJson) };
+    let (end, has_escape) = match short_string(input, start) {
+        Some(end) => (end, false),
+        None => long_string(input, start).map(|end| (end, input[start..end].contains(&b'\\')))?,
+    };
+    let (b':', colon) = peek(input, end)? else { return Err(Fault::NotJson) };
+    Ok(Key { start, end, value: colon + 1, has_escape })
+}
+
+#[inline(always)]
+fn string(input: &[u8], start: usize) -> Next {
+    short_string(input, start).map_or_else(|| long_string(input, start), Ok)
+}
+
+/// Most strings are keys and ids, which end within three vectors and hold no escape.
+#[inline(always)]
+fn short_string(input: &[u8], start: usize) -> Option<usize> {
+    let (blocks, _) = input.get(start + 1..start + 49)?.as_chunks::<16>();
+    let stops = |block: &[u8; 16]| positions(block, b'"') | positions(block, b'\\');
+    let stops = match stops(&blocks[0]) {
+        0 => (u64::from(stops(&blocks[1])) << 16) | (u64::from(stops(&blocks[2])) << 32),
+        first => u64::from(first),
+    };
+    let stop = start + 1 + stops.trailing_zeros() as usize;
+    (stops != 0 && input.get(stop) == Some(&b'"')).then_some(stop + 1)
+}
+
+fn long_string(input: &[u8], start: usize) -> Next {
+    closing_quote(input, start + 1).map(|quote| quote + 1).ok_or(Fault::CutShort)
+}
+
+#[inline(always)]
+fn scalar(input: &[u8], at: usize) -> Next {
+    Ok(at
+        + match &input[at..] {
+            [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
+            [b'f', b'a', b'l', b's', b'e', ..] => 5,
+            rest => number_length(rest).ok_or(Fault::NotJson)?,
+        })
+}
+
+/// The next byte that is not white space, and its offset.
+#[inline(always)]
+fn peek(input: &[u8], mut at: usize) -> Result<(u8, usize), Fault> {
+    loop {
+        match *input.get(at).ok_or(Fault::CutShort)? {
+            byte @ b'!'.. => return Ok((byte, at)),
+            b' ' | b'\t' | b'\r' | b'\n' => at += 1,
+            _ => return Err(Fault::NotJson),
+        }
     }
 }
 
@@ -245,18 +342,17 @@ mod tests {
         let mut out = Vec::new();
         let end = sift(input.as_bytes(), shape, &mut out)?;
         if !input[end..].trim().is_empty() {
-            return Err(NOT_JSON);
+            return Err(Fault::NotJson);
         }
         Ok(String::from_utf8(out).unwrap())
     }
 
     #[test]
     fn keeps_wanted_members_at_any_depth_and_through_arrays() {
-        const SHAPE: Shape =
-            Shape::Only(&[("a", Shape::All), ("b", Shape::Only(&[("c", Shape::All)]))]);
+        const SHAPE: Shape = only(&[("a", Shape::All), ("b", only(&[("c", Shape::All)]))]);
         let input =
             r#"{"x": "\\", "a": {"y": 1}, "b": [{"z": [], "c": "\""}, 2, {}], "\u0061": 0}"#;
-        let kept = r#"{"a":{"y": 1},"b":[{"c":"\""},2,{}],"\u0061":0}"#;
+        let kept = r#"{"a": {"y": 1},"b":[{"c": "\""},2,{}],"\u0061": 0}"#;
         assert_eq!(sifted(input, &SHAPE).as_deref(), Ok(kept));
     }
 
@@ -264,9 +360,9 @@ mod tests {
     fn refuses_what_is_too_deep_or_too_wide() {
         let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
         assert!(sifted(&nested(120), &Shape::All).is_ok());
-        assert!(sifted(&nested(121), &Shape::All).unwrap_err().contains("120 levels"));
+        assert_eq!(sifted(&nested(121), &Shape::All), Err(Fault::TooDeep));
         let wide = format!("[{}0]", "0,".repeat(MAX_VALUES as usize));
-        assert!(sifted(&wide, &Shape::All).unwrap_err().contains("2,000,000 values"));
+        assert_eq!(sifted(&wide, &Shape::All), Err(Fault::TooWide));
     }
 
     proptest! {
@@ -285,7 +381,7 @@ mod tests {
         ) {
             let valid = serde_json::from_str::<serde_json::Value>(&text).is_ok();
             prop_assert_eq!(sifted(&text, &Shape::All).is_ok(), valid);
-            prop_assert_eq!(sifted(&text, &Shape::Only(&[])).is_ok(), valid);
+            prop_assert_eq!(sifted(&text, &only(&[])).is_ok(), valid);
         }
     }
 }

@@ -15,7 +15,7 @@ use super::json::Json;
 use super::log_file::LogFile;
 use super::recorder::Recorder;
 use super::scan::{Logs, MAIN_LOG};
-use super::sieve::Shape;
+use super::sieve::{Shape, only};
 use crate::Result;
 use crate::trace::Client;
 
@@ -61,7 +61,7 @@ pub(super) fn sign(record: Json) -> Option<Sign> {
 }
 
 pub(super) const OPENING: Shape =
-    Shape::Only(&[("type", Shape::All), ("cwd", Shape::All), ("isSidechain", Shape::All)]);
+    only(&[("type", Shape::All), ("cwd", Shape::All), ("isSidechain", Shape::All)]);
 
 pub(super) fn opening(record: Json) -> Option<Opening> {
     matches!(record.text("type"), "user" | "assistant").then(|| Opening {

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::tools::{self, Call, Reply};
 use super::words::{self, Words};
 use crate::extract::json::Json;
 use crate::extract::paths::resolve;
 use crate::extract::reading::{Dialect, Key, Meaning, Reading, key_of};
-use crate::extract::sieve::Shape::{self, All, Only};
+use crate::extract::sieve::Shape::{self, All};
+use crate::extract::sieve::only;
 use crate::trace::Text;
 
 /// Record types that hold nothing of the work, or only copies of it.
@@ -51,8 +54,11 @@ pub(crate) struct Record {
     pub(super) cwd: Arc<str>,
     /// Only where the user speaks, which is soon enough.
     pub(super) version: Option<Box<str>>,
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Parts,
 }
+
+/// Nearly always one.
+type Parts = SmallVec<[Part; 1]>;
 
 pub(super) enum Part {
     Words(Words),
@@ -66,7 +72,7 @@ pub(super) enum Part {
     },
 }
 
-const BLOCK: Shape = Only(&[
+const BLOCK: Shape = only(&[
     ("type", All),
     ("text", All),
     ("id", All),
@@ -79,16 +85,16 @@ const BLOCK: Shape = Only(&[
 impl Dialect for Claude {
     type Event = Record;
 
-    const SHAPE: Shape = Only(&[
+    const SHAPE: Shape = only(&[
         ("parentUuid", All),
         ("isSidechain", All),
         ("type", All),
-        ("message", Only(&[("model", All), ("content", BLOCK)])),
+        ("message", only(&[("model", All), ("content", BLOCK)])),
         ("uuid", All),
         ("timestamp", All),
         ("cwd", All),
         ("toolUseResult", tools::DETAIL),
-        ("attachment", Only(&[("type", All), ("filename", All)])),
+        ("attachment", only(&[("type", All), ("filename", All)])),
         ("isMeta", All),
         ("isCompactSummary", All),
         ("isApiErrorMessage", All),
@@ -100,7 +106,7 @@ impl Dialect for Claude {
             "user" => user_parts(record, reading),
             "assistant" => Some(assistant_parts(record, reading)),
             "attachment" => attachment_parts(record, reading),
-            kind if BOOKKEEPING.contains(&kind) => Some(Vec::new()),
+            kind if BOOKKEEPING.contains(&kind) => Some(Parts::new()),
             kind => return Meaning::Unknown(kind.to_owned()),
         };
         let Some(parts) = parts else { return Meaning::NeedsWhole };
@@ -126,9 +132,9 @@ impl Dialect for Claude {
 }
 
 /// `None` where the whole record is needed: only plain tool results can do without.
-fn user_parts(record: Json, reading: &mut Reading) -> Option<Vec<Part>> {
+fn user_parts(record: Json, reading: &mut Reading) -> Option<Parts> {
     let content = record.get("message").get("content");
-    let mut parts = Vec::new();
+    let mut parts = Parts::new();
     for block in content.items().filter(|block| block.text("type") == "tool_result") {
         parts.push(Part::Reply(
             key_of(block.text("tool_use_id")),
@@ -147,10 +153,10 @@ fn user_parts(record: Json, reading: &mut Reading) -> Option<Vec<Part>> {
     })
 }
 
-fn assistant_parts(record: Json, reading: &mut Reading) -> Vec<Part> {
+fn assistant_parts(record: Json, reading: &mut Reading) -> Parts {
     let message = record.get("message");
     if message.text("model") == "<synthetic>" || record.flag("isApiErrorMessage") {
-        return Vec::new();
+        return Parts::new();
     }
     let content = message.get("content");
     let part = |block: Json| match block.text("type") {
@@ -173,7 +179,7 @@ fn statement(text: &str, reading: &mut Reading) -> Option<Part> {
     (!aloud.is_empty()).then(|| Part::Statement(reading.keep(|| aloud)))
 }
 
-fn attachment_parts(record: Json, reading: &mut Reading) -> Option<Vec<Part>> {
+fn attachment_parts(record: Json, reading: &mut Reading) -> Option<Parts> {
     let attachment = record.get("attachment");
     Some(match (attachment.text("type"), attachment.get("filename").str()) {
         ("queued_command", _) if !reading.whole => return None,
@@ -187,8 +193,8 @@ fn attachment_parts(record: Json, reading: &mut Reading) -> Option<Vec<Part>> {
         }
         ("file", Some(name)) => {
             let contents = reading.keep(|| attachment.get("content").get("file").text("content"));
-            vec![Part::Attached { path: resolve(record.text("cwd"), name), contents }]
+            smallvec![Part::Attached { path: resolve(record.text("cwd"), name), contents }]
         }
-        _ => Vec::new(),
+        _ => Parts::new(),
     })
 }

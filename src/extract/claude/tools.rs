@@ -10,10 +10,11 @@ use crate::extract::paths::resolve;
 use crate::extract::reading::{
     CommandLine, Key, Reading, between, element, key_of, leading_number,
 };
-use crate::extract::sieve::Shape::{self, All, Only};
+use crate::extract::sieve::Shape::{self, All};
+use crate::extract::sieve::only;
 use crate::trace::{Outcome, Text};
 
-pub(super) const INPUT: Shape = Only(&[
+pub(super) const INPUT: Shape = only(&[
     ("command", All),
     ("file_path", All),
     ("notebook_path", All),
@@ -23,16 +24,16 @@ pub(super) const INPUT: Shape = Only(&[
     ("bash_id", All),
 ]);
 
-pub(super) const DETAIL: Shape = Only(&[
+pub(super) const DETAIL: Shape = only(&[
     ("type", All),
     ("interrupted", All),
-    ("structuredPatch", Only(&[])),
+    ("structuredPatch", only(&[])),
     ("backgroundTaskId", All),
     ("returnCodeInterpretation", All),
     ("agentId", All),
-    ("answers", Only(&[])),
+    ("answers", only(&[])),
     ("shellId", All),
-    ("task", Only(&[])),
+    ("task", only(&[])),
 ]);
 
 pub(super) enum Call {

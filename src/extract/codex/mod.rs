@@ -21,7 +21,8 @@ use super::log_file::LogFile;
 use super::reading::between;
 use super::recorder::{MAIN_AGENT, Recorder};
 use super::scan::{Logs, MAIN_LOG};
-use super::sieve::Shape::{self, All, Only};
+use super::sieve::Shape::{self, All};
+use super::sieve::only;
 use crate::Result;
 use crate::trace::Client;
 use files::Rollouts;
@@ -142,7 +143,7 @@ pub(super) fn sign(record: Json) -> Option<Sign> {
 }
 
 pub(super) const OPENING: Shape =
-    Only(&[("payload", Only(&[("cwd", All), ("source", All)])), ("content", All)]);
+    only(&[("payload", only(&[("cwd", All), ("source", All)])), ("content", All)]);
 
 pub(super) fn opening(record: Json) -> Option<Opening> {
     let meta = record.get("payload");

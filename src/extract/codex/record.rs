@@ -6,7 +6,8 @@ use super::output::{self, Output, Status};
 use super::tools::{self, Call, Execution, FileChange};
 use crate::extract::json::Json;
 use crate::extract::reading::{CommandLine, Dialect, Key, Meaning, Reading, element, key_of};
-use crate::extract::sieve::Shape::{self, All, Only};
+use crate::extract::sieve::Shape::{self, All};
+use crate::extract::sieve::only;
 use crate::trace::Text;
 
 /// Record, payload and item types that hold reasoning, bookkeeping or copies.
@@ -107,9 +108,9 @@ pub(super) enum Event {
     },
 }
 
-const CONTENT: Shape = Only(&[("text", All)]);
+const CONTENT: Shape = only(&[("text", All)]);
 
-const ITEM: Shape = Only(&[
+const ITEM: Shape = only(&[
     ("type", All),
     ("id", All),
     ("process_id", All),
@@ -127,13 +128,13 @@ const ITEM: Shape = Only(&[
 impl Dialect for Codex {
     type Event = Record;
 
-    const SHAPE: Shape = Only(&[
+    const SHAPE: Shape = only(&[
         ("timestamp", All),
         ("type", All),
         ("ordinal", All),
         (
             "payload",
-            Only(&[
+            only(&[
                 ("type", All),
                 ("call_id", All),
                 ("name", All),
@@ -148,7 +149,7 @@ impl Dialect for Codex {
                 ("namespace", All),
             ]),
         ),
-        ("metadata", Only(&[("compaction_output", All)])),
+        ("metadata", only(&[("compaction_output", All)])),
     ]);
 
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
