@@ -1,0 +1,164 @@
+//! Times casefile, a peer and the limit of the machine in one run, on logs of its own making.
+//!
+//!     cargo bench -- --peer 'python3 trio-handoff.py'
+#![allow(clippy::print_stdout, clippy::print_stderr)]
+
+mod logs;
+mod measure;
+mod words;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+use measure::{Cost, Runner};
+
+const MB: u64 = 1 << 20;
+
+#[derive(Parser)]
+struct Args {
+    /// A command that takes trio-handoff's flags
+    #[arg(long, value_name = "CMD")]
+    peer: Option<String>,
+    /// Measure only the rows whose name holds this
+    #[arg(default_value = "")]
+    filter: String,
+    /// Where to make the logs, which take up to 3 GB [default: the system's temporary folder]
+    #[arg(long, value_name = "DIR")]
+    scratch: Option<PathBuf>,
+    /// The limit: this program, run again to map a file and count its newlines
+    #[arg(long, hide = true)]
+    count_lines: Option<PathBuf>,
+    /// Added by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let args = Args::parse();
+    if let Some(path) = args.count_lines {
+        return println!("{}", measure::count_lines(&path));
+    }
+    let scratch = tempfile::tempdir_in(args.scratch.unwrap_or_else(std::env::temp_dir)).unwrap();
+    let bench = Bench::new(&scratch.path().canonicalize().unwrap(), args.peer.as_deref());
+    let rows: [(&str, fn(&Bench, &str)); 7] = [
+        ("Claude Code, 1 MB", |bench, name| drop(bench.log(name, 1, 31, logs::claude))),
+        ("Claude Code, 300 MB", Bench::large_log),
+        ("Codex, 100 MB", |bench, name| drop(bench.log(name, 100, 7, logs::codex))),
+        ("Images, 300 MB", |bench, name| drop(bench.log(name, 300, 7, logs::images))),
+        ("Claude Code, 3 GB", Bench::huge_log),
+        ("Picking among 10,000 logs", Bench::picking),
+        ("--check on 1,000 bundles", Bench::checking),
+    ];
+    println!(
+        "| Work | casefile | Memory | Peer | Faster than the peer | Limit | Slower than the limit |"
+    );
+    println!("|---|---|---|---|---|---|---|");
+    for (name, row) in rows.into_iter().filter(|(name, _)| name.contains(&args.filter)) {
+        row(&bench, name);
+    }
+}
+
+struct Bench {
+    home: PathBuf,
+    repo: PathBuf,
+    ours: Runner,
+    peer: Option<Runner>,
+    limit: Runner,
+}
+
+const MAKE: [&str; 3] = ["../log.jsonl", "--out", "../out.md"];
+
+impl Bench {
+    fn new(home: &Path, peer: Option<&str>) -> Self {
+        let repo = home.join("project");
+        logs::repository(&repo, &Runner::new(&["git".into()], home, &repo));
+        let runner = |words: &[String]| Runner::new(words, home, &repo);
+        let this = std::env::current_exe().unwrap().display().to_string();
+        Self {
+            ours: runner(&[env!("CARGO_BIN_EXE_casefile").into()]),
+            peer: peer.map(|line| runner(&shlex::split(line).expect("--peer has an open quote"))),
+            limit: runner(&[this, "--count-lines".into()]),
+            home: home.to_owned(),
+            repo,
+        }
+    }
+
+    fn write_log(&self, megabytes: u64, write: logs::Writer) {
+        write(&self.home.join("log.jsonl"), &self.repo, megabytes * MB);
+    }
+
+    fn log(&self, name: &str, megabytes: u64, runs: usize, write: logs::Writer) -> Cost {
+        self.write_log(megabytes, write);
+        let ours = self.ours.best_of(runs, &MAKE);
+        let peer = self.peer.as_ref().map(|peer| peer.best_of(runs / 3, &MAKE));
+        print_row(name, ours, peer, Some(self.limit.best_of(runs, &MAKE[..1])));
+        ours
+    }
+
+    fn large_log(&self, name: &str) {
+        self.log(name, 300, 7, logs::claude);
+        let [one, two] = ["1", "2"]
+            .map(|threads| self.ours.with("RAYON_NUM_THREADS", threads).best_of(7, &MAKE));
+        let gain = one.seconds / two.seconds;
+        print_row(
+            &format!("The same on one thread ({gain:.2} times the time on two)"),
+            one,
+            None,
+            None,
+        );
+    }
+
+    fn huge_log(&self, name: &str) {
+        let [tenth, whole] = [300, 3000].map(|megabytes| {
+            self.write_log(megabytes, logs::claude);
+            self.ours.best_of(5, &MAKE)
+        });
+        let name =
+            format!("{name} ({:.1} times the time of 300 MB)", whole.seconds / tenth.seconds);
+        print_row(&name, whole, None, Some(self.limit.best_of(5, &MAKE[..1])));
+    }
+
+    fn picking(&self, name: &str) {
+        let goal = logs::shelf(&self.home.join(".claude/projects"), &self.repo, 10_000);
+        let is_right = || fs::read_to_string(self.home.join("out.md")).unwrap().contains(goal);
+        let ours = self.ours.best_of(7, &MAKE[1..]);
+        assert!(is_right(), "casefile took the wrong log");
+        let peer = self.peer.as_ref().map(|peer| peer.best_of(7, &MAKE[1..]));
+        let remark = if is_right() { "" } else { " (the peer picks wrongly)" };
+        print_row(&format!("{name}{remark}"), ours, peer, None);
+    }
+
+    fn checking(&self, name: &str) {
+        self.write_log(1, logs::claude);
+        self.ours.once(&MAKE);
+        self.ours.once(&["declare", "../out.md", "--rejected", "A cache: it went stale."]);
+        let bundles: Vec<_> = (0..1000).map(|n| format!("../bundles/{n}.md")).collect();
+        fs::create_dir(self.home.join("bundles")).unwrap();
+        for bundle in &bundles {
+            fs::copy(self.home.join("out.md"), self.repo.join(bundle)).unwrap();
+        }
+        let each = |peer: &Runner| {
+            bundles.iter().map(|bundle| peer.once(&["--check", bundle])).reduce(Cost::then).unwrap()
+        };
+        print_row(
+            name,
+            self.ours.best_of(5, &["--check", "../bundles"]),
+            self.peer.as_ref().map(each),
+            None,
+        );
+    }
+}
+
+fn print_row(name: &str, ours: Cost, peer: Option<Cost>, limit: Option<Cost>) {
+    let time =
+        |cost: Cost| format!("{:.*} ms", usize::from(cost.seconds < 0.02), cost.seconds * 1e3);
+    let peer = peer.map(|peer| {
+        format!("{}, {} MB | {:.1}×", time(peer), peer.megabytes, peer.seconds / ours.seconds)
+    });
+    let limit =
+        limit.map(|limit| format!("{} | {:.1}×", time(limit), ours.seconds / limit.seconds));
+    let [peer, limit] = [peer, limit].map(|cells| cells.unwrap_or_else(|| "|".into()));
+    println!("| {name} | {} | {} MB | {peer} | {limit} |", time(ours), ours.megabytes);
+}
