@@ -42,11 +42,11 @@ fn main() {
     }
     let scratch = tempfile::tempdir_in(args.scratch.unwrap_or_else(std::env::temp_dir)).unwrap();
     let bench = Bench::new(&scratch.path().canonicalize().unwrap(), args.peer.as_deref());
-    let rows: [(&str, fn(&Bench, &str)); 7] = [
-        ("Claude Code, 1 MB", |bench, name| drop(bench.log(name, 1, 31, logs::claude))),
+    let rows: [(&str, Row); 7] = [
+        ("Claude Code, 1 MB", |bench, name| bench.log(name, 1, 31, logs::claude)),
         ("Claude Code, 300 MB", Bench::large_log),
-        ("Codex, 100 MB", |bench, name| drop(bench.log(name, 100, 7, logs::codex))),
-        ("Images, 300 MB", |bench, name| drop(bench.log(name, 300, 7, logs::images))),
+        ("Codex, 100 MB", |bench, name| bench.log(name, 100, 7, logs::codex)),
+        ("Images, 300 MB", |bench, name| bench.log(name, 300, 7, logs::images)),
         ("Claude Code, 3 GB", Bench::huge_log),
         ("Picking among 10,000 logs", Bench::picking),
         ("--check on 1,000 bundles", Bench::checking),
@@ -59,6 +59,9 @@ fn main() {
         row(&bench, name);
     }
 }
+
+/// Measures and prints the row of this name.
+type Row = fn(&Bench, &str);
 
 struct Bench {
     home: PathBuf,
@@ -89,12 +92,11 @@ impl Bench {
         write(&self.home.join("log.jsonl"), &self.repo, megabytes * MB);
     }
 
-    fn log(&self, name: &str, megabytes: u64, runs: usize, write: logs::Writer) -> Cost {
+    fn log(&self, name: &str, megabytes: u64, runs: usize, write: logs::Writer) {
         self.write_log(megabytes, write);
         let ours = self.ours.best_of(runs, &MAKE);
         let peer = self.peer.as_ref().map(|peer| peer.best_of(runs / 3, &MAKE));
         print_row(name, ours, peer, Some(self.limit.best_of(runs, &MAKE[..1])));
-        ours
     }
 
     fn large_log(&self, name: &str) {

@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 use sha2::{Digest, Sha256};
 
 use super::fields::{self, Answer, FieldKind, plain_words};
-use super::meta::{self, Meta};
+use super::meta::Meta;
 use crate::trace::Id;
 use crate::{Error, Result, files};
 
@@ -62,7 +62,7 @@ impl Document {
         let text =
             if had_crlf || text.starts_with('\u{feff}') { files::clean_text(&text) } else { text };
         let preamble = || lines(&text).take_while(|line| !text[line.clone()].starts_with("```"));
-        let marker = preamble().find(|line| text[line.clone()].starts_with(meta::OPENER));
+        let marker = preamble().find(|line| Meta::is_marker(&text[line.clone()]));
         let is_trios =
             preamble().any(|line| text[line].to_lowercase().starts_with("# trio handoff"));
         let marker = marker.filter(|_| !is_trios);

@@ -38,7 +38,8 @@ pub(super) fn write(evidence: &Evidence, options: &Options) -> Written {
         text += if text.ends_with('[') { "]" } else { "\n  ]" };
     };
     list("findings", &mut material.findings.iter().map(|finding| {
-        json!({"rule": finding.rule.name(), "message": form.name(finding.message), "cites": finding.cites})
+        let paths: Vec<_> = finding.paths.iter().map(|&path| form.name(path)).collect();
+        json!({"rule": finding.rule.name(), "message": form.name(finding.message), "cites": finding.cites, "paths": paths})
     }));
     list(
         "prompts",

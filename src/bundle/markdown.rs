@@ -78,7 +78,7 @@ fn span(text: &str) -> String {
 /// A sentence of casefile's own that quotes names from the log. Its code spans are kept.
 pub(super) fn prose(sentence: &Redacted) -> String {
     let sentence = one_line(sentence);
-    let has_spans = sentence.matches('`').count() % 2 == 0 && !sentence.contains("``");
+    let has_spans = sentence.matches('`').count().is_multiple_of(2) && !sentence.contains("``");
     let (mut escaped, mut in_span) = (String::new(), false);
     let mut before = ' ';
     for c in sentence.chars() {

@@ -15,7 +15,7 @@ use crate::trace::{Client, Command, Id, Outcome, PromptKind, Step, Trace};
 
 /// How much of what is not shown is still searched for secrets, newest first.
 const LEARNT_TEXTS: usize = 1000;
-const LEARNT_BYTES: usize = 4 << 20;
+const LEARNT_BYTES: usize = 2 << 20;
 /// Of a line that ran again and again, a page has room for only so many runs.
 const REPEATS: usize = 5;
 
@@ -129,6 +129,7 @@ pub(super) struct Found {
     pub rule: Rule,
     pub message: Key,
     pub cites: Vec<Id>,
+    pub paths: Vec<Key>,
 }
 
 pub(super) struct LastTest {
@@ -377,6 +378,12 @@ impl<'a> Chooser<'a> {
             rule: finding.rule,
             message: self.vault.name(&*finding.message),
             cites: finding.cites.clone(),
+            paths: finding
+                .paths
+                .iter()
+                .take(self.limits.items)
+                .map(|path| self.vault.name(&**path))
+                .collect(),
         };
         self.evidence.audit.findings.iter().map(found).collect()
     }

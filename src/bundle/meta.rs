@@ -11,7 +11,7 @@ use crate::trace::{Client, Id, Trace};
 
 /// The version of the bundle format, in the marker and in the JSON form.
 pub(super) const FORMAT: u32 = 1;
-pub(super) const OPENER: &str = "<!-- casefile:";
+const OPENER: &str = "<!-- casefile:";
 /// The most bytes that the list of ids takes.
 const MAX_IDS: usize = 400;
 
@@ -82,6 +82,11 @@ impl Meta {
         // Every path went through `stored_path`, so there is nothing that JSON could not hold.
         let json = serde_json::to_string(self).unwrap_or_default();
         format!("{OPENER} {} -->\n", json.replace('<', r"\u003c").replace('>', r"\u003e"))
+    }
+
+    /// Other comments may start with the same words.
+    pub(super) fn is_marker(line: &str) -> bool {
+        line.strip_prefix(OPENER).is_some_and(|rest| rest.trim_start().starts_with('{'))
     }
 
     /// Reads a marker line, or says what is wrong with it.

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
 use super::{Diagnostic, Severity};
+use crate::audit::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -66,7 +67,11 @@ fn sarif(diagnostics: &[Diagnostic]) -> serde_json::Value {
         })
     };
     let rules: BTreeSet<_> = diagnostics.iter().map(|diagnostic| &diagnostic.rule).collect();
-    let rules: Vec<_> = rules.into_iter().map(|rule| json!({"id": rule})).collect();
+    let described = |name: &String| match name.parse::<Rule>() {
+        Ok(rule) => json!({"id": name, "shortDescription": {"text": rule.description()}}),
+        Err(()) => json!({"id": name}),
+    };
+    let rules: Vec<_> = rules.into_iter().map(described).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

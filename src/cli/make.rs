@@ -112,6 +112,7 @@ pub(super) fn run(
 
 /// Reads a log, and takes the redaction rules of the project that it is about.
 pub(super) fn gather(log: &Path, options: Options, context: &Context) -> Result<Bundle> {
+    source::let_own_log_catch_up(context, log);
     let mut bundle = Bundle::from_log(log, Options { progress: Some(print::progress), ..options })?;
     let evidence = &bundle.evidence;
     let cwd =

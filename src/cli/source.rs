@@ -1,6 +1,7 @@
 //! Chooses the log.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::{Context, print};
 use crate::extract::{Candidate, Shelves};
@@ -10,6 +11,9 @@ use crate::{Error, Result, repo};
 /// The variables by which each client tells its commands which session they run in.
 const OWN_SESSION: [(Client, &str); 2] =
     [(Client::Claude, "CLAUDE_CODE_SESSION_ID"), (Client::Codex, "CODEX_THREAD_ID")];
+
+/// Longer than Claude Code holds records back.
+pub(super) const LOG_DELAY: Duration = Duration::from_millis(200);
 
 /// Who wrote the log, in trio-handoff's words.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -73,6 +77,15 @@ pub(super) fn find(context: &Context, client: Option<Client>) -> Result<Option<C
     }
     let project = Project::around(context);
     Ok(shelves.sessions(client, |cwd| project.holds(cwd)).into_iter().next())
+}
+
+/// Claude Code writes its log in batches, so what its agent has only just done may be missing.
+pub(super) fn let_own_log_catch_up(context: &Context, log: &Path) {
+    let is_own =
+        context.var("CLAUDE_CODE_SESSION_ID").is_some_and(|id| log.file_stem() == Some(&id));
+    if is_own && context.var("CLAUDECODE").is_some() {
+        std::thread::sleep(LOG_DELAY);
+    }
 }
 
 pub(super) fn shelves(context: &Context) -> Result<Shelves> {

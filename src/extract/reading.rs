@@ -16,7 +16,9 @@ pub(super) trait Dialect {
     /// What is left of a record: small, and free of the log's bytes.
     type Event: Send;
     /// The members that `read` looks at outside of [`Reading::keep`].
-    const SHAPE: Shape;
+    const SHAPE: &'static Shape;
+    /// The members that it ever looks at: what "the whole record" comes to.
+    const WHOLE: &'static Shape = &Shape::All;
 
     /// Reads one record by itself, on any thread.
     fn read(record: Json, reading: &mut Reading) -> Meaning<Self::Event>;

@@ -112,7 +112,7 @@ impl Logs {
                 D::read(record, &mut reading);
                 reading.found
             };
-            json::parse(&raw, &Shape::All, read).ok()?
+            json::parse(&raw, scanner.shape::<D>(true), read).ok()?
         });
         found.unwrap_or_else(|| "[the log changed while it was being read]".to_owned())
     }
@@ -245,7 +245,7 @@ impl<'a> Scanner<'a> {
             return Err(Fault::NotAnObject);
         }
         let mut read = |whole: bool| {
-            json::parse(bytes, if whole { &Shape::All } else { &D::SHAPE }, |record, length| {
+            json::parse(bytes, self.shape::<D>(whole), |record, length| {
                 let mut reading =
                     self.reading(&bytes[..length], offset, whole, &mut chunk.last_folder);
                 (D::read(record, &mut reading), length)
@@ -261,6 +261,14 @@ impl<'a> Scanner<'a> {
             Meaning::Nothing | Meaning::NeedsWhole => {}
         }
         Ok(length)
+    }
+
+    fn shape<D: Dialect>(&self, whole: bool) -> &'static Shape {
+        match (self.pace.sift, whole) {
+            (false, _) => &Shape::All,
+            (true, true) => D::WHOLE,
+            (true, false) => D::SHAPE,
+        }
     }
 
     fn reading(

@@ -4,7 +4,9 @@
 //! record in any case, and leaving those out of the copy is what makes a scan fast. The sieve
 //! checks the grammar of all that it skips, so a shape never changes which records are readable.
 
-use wide::u8x16;
+mod tokens;
+
+use tokens::{Key, key, peek, scalar, string};
 
 /// The deepest nesting of a record.
 const MAX_DEPTH: u32 = 120;
@@ -14,6 +16,8 @@ const MAX_VALUES: u32 = 2_000_000;
 /// Which members of a value are wanted. An array passes its shape on to its elements.
 pub(super) enum Shape {
     All,
+    /// Of a string that starts with a letter, only that letter.
+    Initial,
     /// Made by [`only`].
     Only {
         members: &'static [(&'static str, Shape)],
@@ -105,26 +109,35 @@ impl Sieve<'_> {
             }
             (Shape::Only { .. }, b'[') => {
                 self.copy_sequence(input, at, *b"[]", depth, |sieve, at| {
-                    sieve.copy(input, at, shape, depth + 1).inspect(|_| sieve.out.push(b','))
+                    let end = sieve.copy(input, at, shape, depth + 1);
+                    sieve.out.push(b',');
+                    end
                 })
             }
-            _ => self
-                .skip(input, at, depth)
-                .inspect(|&end| self.out.extend_from_slice(&input[at..end])),
+            (Shape::Initial, b'"') if input.get(at + 1).is_some_and(u8::is_ascii_alphabetic) => {
+                self.out.extend_from_slice(&[b'"', input[at + 1], b'"']);
+                string(input, at)
+            }
+            _ => {
+                let end = self.skip(input, at, depth)?;
+                self.out.extend_from_slice(&input[at..end]);
+                Ok(end)
+            }
         }
     }
 
     #[inline(always)]
     fn copy_member(&mut self, input: &[u8], key: &Key, shape: &Shape, depth: u32) -> Next {
-        let end = if let Shape::All = shape {
-            self.skip(input, key.value, depth)
-                .inspect(|&end| self.out.extend_from_slice(&input[key.start..end]))
+        let end;
+        if let Shape::All = shape {
+            end = self.skip(input, key.value, depth)?;
+            self.out.extend_from_slice(&input[key.start..end]);
         } else {
             self.out.extend_from_slice(&input[key.start..key.value]);
-            self.copy(input, key.value, shape, depth)
-        };
+            end = self.copy(input, key.value, shape, depth)?;
+        }
         self.out.push(b',');
-        end
+        Ok(end)
     }
 
     /// `item` puts a comma after whatever it copies.
@@ -206,129 +219,6 @@ fn member(
         }
         slot = (slot + 1) % SLOTS;
     }
-}
-
-/// `"name":`
-struct Key {
-    start: usize,
-    /// After the closing quote.
-    end: usize,
-    /// After the colon.
-    value: usize,
-    has_escape: bool,
-}
-
-#[inline(always)]
-fn key(input: &[u8], at: usize) -> Result<Key, Fault> {
-    let (b'"', start) = peek(input, at)? else { return Err(Fault::NotJson) };
-    let (end, has_escape) = match short_string(input, start) {
-        Some(end) => (end, false),
-        None => long_string(input, start).map(|end| (end, input[start..end].contains(&b'\\')))?,
-    };
-    let (b':', colon) = peek(input, end)? else { return Err(Fault::NotJson) };
-    Ok(Key { start, end, value: colon + 1, has_escape })
-}
-
-#[inline(always)]
-fn string(input: &[u8], start: usize) -> Next {
-    short_string(input, start).map_or_else(|| long_string(input, start), Ok)
-}
-
-/// Most strings are keys and ids, which end within three vectors and hold no escape.
-#[inline(always)]
-fn short_string(input: &[u8], start: usize) -> Option<usize> {
-    let (blocks, _) = input.get(start + 1..start + 49)?.as_chunks::<16>();
-    let stops = |block: &[u8; 16]| positions(block, b'"') | positions(block, b'\\');
-    let stops = match stops(&blocks[0]) {
-        0 => (u64::from(stops(&blocks[1])) << 16) | (u64::from(stops(&blocks[2])) << 32),
-        first => u64::from(first),
-    };
-    let stop = start + 1 + stops.trailing_zeros() as usize;
-    (stops != 0 && input.get(stop) == Some(&b'"')).then_some(stop + 1)
-}
-
-fn long_string(input: &[u8], start: usize) -> Next {
-    closing_quote(input, start + 1).map(|quote| quote + 1).ok_or(Fault::CutShort)
-}
-
-#[inline(always)]
-fn scalar(input: &[u8], at: usize) -> Next {
-    Ok(at
-        + match &input[at..] {
-            [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
-            [b'f', b'a', b'l', b's', b'e', ..] => 5,
-            rest => number_length(rest).ok_or(Fault::NotJson)?,
-        })
-}
-
-/// The next byte that is not white space, and its offset.
-#[inline(always)]
-fn peek(input: &[u8], mut at: usize) -> Result<(u8, usize), Fault> {
-    loop {
-        match *input.get(at).ok_or(Fault::CutShort)? {
-            byte @ b'!'.. => return Ok((byte, at)),
-            b' ' | b'\t' | b'\r' | b'\n' => at += 1,
-            _ => return Err(Fault::NotJson),
-        }
-    }
-}
-
-/// One bit for each of sixteen bytes, set where it equals `byte`.
-#[inline(always)]
-fn positions(block: &[u8], byte: u8) -> u32 {
-    let block: [u8; 16] = block.try_into().unwrap_or_default();
-    u8x16::from_array(block).simd_eq(u8x16::splat(byte)).to_bitmask()
-}
-
-/// Finds the quote that ends the string whose contents start at `body`.
-fn closing_quote(input: &[u8], body: usize) -> Option<usize> {
-    let is_escaped = |quote: usize| {
-        input[body..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
-    };
-    let wide_positions = |block: &[u8; 64], byte| {
-        let quarter =
-            |n: usize| u64::from(positions(&block[n * 16..n * 16 + 16], byte)) << (n * 16);
-        quarter(0) | quarter(1) | quarter(2) | quarter(3)
-    };
-    let (blocks, rest) = input.get(body..)?.as_chunks::<64>();
-    for (index, block) in blocks.iter().enumerate() {
-        let mut quotes = wide_positions(block, b'"');
-        if quotes == 0 {
-            continue;
-        }
-        // Source code is full of `\"`. Ruling out a quote behind one lone backslash in bulk
-        // leaves hardly any to be checked singly.
-        let backslashes = wide_positions(block, b'\\');
-        quotes &= !((backslashes << 1) & (!backslashes << 2));
-        while quotes != 0 {
-            let quote = body + index * 64 + quotes.trailing_zeros() as usize;
-            if !is_escaped(quote) {
-                return Some(quote);
-            }
-            quotes &= quotes - 1;
-        }
-    }
-    (input.len() - rest.len()..input.len()).find(|&at| input[at] == b'"' && !is_escaped(at))
-}
-
-/// The length of the number at the start of `text`, if it is one that a float can hold.
-fn number_length(text: &[u8]) -> Option<usize> {
-    let digits_from = |at: usize| {
-        let count = text.get(at..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (count > 0).then_some(at + count)
-    };
-    let start = usize::from(text.first() == Some(&b'-'));
-    let whole = if text.get(start) == Some(&b'0') { start + 1 } else { digits_from(start)? };
-    let mut end = whole;
-    if text.get(end) == Some(&b'.') {
-        end = digits_from(end + 1)?;
-    }
-    if matches!(text.get(end), Some(b'e' | b'E')) {
-        end = digits_from(end + 1 + usize::from(matches!(text.get(end + 1), Some(b'+' | b'-'))))?;
-    } else if whole < 300 {
-        return Some(end);
-    }
-    str::from_utf8(&text[..end]).ok()?.parse::<f64>().ok()?.is_finite().then_some(end)
 }
 
 #[cfg(test)]

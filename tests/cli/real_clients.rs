@@ -165,7 +165,7 @@ fn casefile_called_by_a_client_bundles_that_clients_own_log() {
         let commands = [
             &edit,
             "cat absent",
-            "sleep 1; casefile --format json --out ../seen.json",
+            "casefile --format json --out ../seen.json",
             "casefile --out ../seen.md",
         ];
         model.script(commands.map(Turn::shell));

@@ -82,8 +82,7 @@ fn a_true_claim_passes_and_the_agent_reports_its_own_runs() {
     let (sandbox, model) = hooked_inn();
     sandbox.install("pytest", r#"[ "$(cat rooms/rate.py)" = new ]"#);
     let report = "casefile handover report --to codex --assessment agree --risks none";
-    // The scripted model answers faster than the client writes its log, which no real one does.
-    let after = ["pytest", "sleep 1; casefile lanes update", report].map(Turn::shell);
+    let after = ["pytest", "casefile lanes update", report].map(Turn::shell);
     let work = [Turn::shell("pytest")].into_iter().chain(edit(&sandbox, "rooms/rate.py"));
     model.script(work.chain(after).chain([Turn::say("All tests pass.")]));
     assert_eq!(claude(&sandbox, &[]).stdout.trim(), "All tests pass.");

@@ -1,7 +1,6 @@
 //! At a stop: tell the agent, once, where the log does not bear it out.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -11,13 +10,11 @@ use crate::audit::{self, Finding, Rule};
 use crate::bundle::{Evidence, Options};
 use crate::cli::Context;
 use crate::cli::config::Config;
+use crate::cli::source::LOG_DELAY;
 use crate::files::{self, Access};
 use crate::trace::{Id, Series, Statement, Step, Text, Texts, Trace};
 
 const RULES: [Rule; 2] = [Rule::ClaimContradicted, Rule::StaleVerification];
-
-/// Claude Code writes its log in batches, and the event can come before the last one.
-const LOG_DELAY: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize)]
 pub(super) struct Stop {
@@ -50,6 +47,7 @@ impl Stop {
 
     fn findings(&self, log: &Path) -> Result<Vec<Finding>> {
         let gather = || Evidence::gather(log, &Options::default());
+        // The event can come before the log's last batch.
         let mut evidence = match gather() {
             Ok(evidence) if self.unlogged_words(&evidence).is_none() => evidence,
             _ => {

@@ -35,6 +35,9 @@ impl Author {
     ) -> Result<(String, Work)> {
         let given = self.agent.given(context)?;
         let path = self.log(given.as_deref(), context)?;
+        if let Some(path) = &path {
+            source::let_own_log_catch_up(context, path);
+        }
         let mut evidence = path.map(|it| Evidence::gather(&it, &Options::default())).transpose()?;
         let top = repo::root_of(root);
         let mut repos = evidence.iter_mut().flat_map(|evidence| &mut evidence.repos);

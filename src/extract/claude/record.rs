@@ -74,7 +74,8 @@ pub(super) enum Part {
 
 const BLOCK: Shape = only(&[
     ("type", All),
-    ("text", All),
+    // Whoever needs more than to know that words are there asks for the whole record.
+    ("text", Shape::Initial),
     ("id", All),
     ("name", All),
     ("input", tools::INPUT),
@@ -85,7 +86,7 @@ const BLOCK: Shape = only(&[
 impl Dialect for Claude {
     type Event = Record;
 
-    const SHAPE: Shape = only(&[
+    const SHAPE: &'static Shape = &only(&[
         ("parentUuid", All),
         ("isSidechain", All),
         ("type", All),
@@ -98,6 +99,28 @@ impl Dialect for Claude {
         ("isMeta", All),
         ("isCompactSummary", All),
         ("isApiErrorMessage", All),
+    ]);
+
+    const WHOLE: &'static Shape = &only(&[
+        ("parentUuid", All),
+        ("isSidechain", All),
+        ("type", All),
+        ("message", only(&[("model", All), ("content", All)])),
+        ("uuid", All),
+        ("timestamp", All),
+        ("cwd", All),
+        ("toolUseResult", tools::WHOLE_DETAIL),
+        ("attachment", All),
+        ("isMeta", All),
+        ("isCompactSummary", All),
+        ("isApiErrorMessage", All),
+        ("sessionId", All),
+        ("version", All),
+        ("origin", All),
+        ("toolCallEnded", All),
+        ("toolDenialKind", All),
+        ("userFeedback", All),
+        ("permissionDecision", All),
     ]);
 
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {

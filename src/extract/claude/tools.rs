@@ -36,6 +36,25 @@ pub(super) const DETAIL: Shape = only(&[
     ("task", only(&[])),
 ]);
 
+/// Without the copies of whole files that reads and edits bring.
+pub(super) const WHOLE_DETAIL: Shape = only(&[
+    ("type", All),
+    ("interrupted", All),
+    ("structuredPatch", All),
+    ("backgroundTaskId", All),
+    ("returnCodeInterpretation", All),
+    ("agentId", All),
+    ("answers", All),
+    ("shellId", All),
+    ("task", All),
+    ("stdout", All),
+    ("stderr", All),
+    ("output", All),
+    ("status", All),
+    ("exitCode", All),
+    ("persistedOutputPath", All),
+]);
+
 pub(super) enum Call {
     Shell(CommandLine),
     Edit {

@@ -128,7 +128,7 @@ const ITEM: Shape = only(&[
 impl Dialect for Codex {
     type Event = Record;
 
-    const SHAPE: Shape = only(&[
+    const SHAPE: &'static Shape = &only(&[
         ("timestamp", All),
         ("type", All),
         ("ordinal", All),
