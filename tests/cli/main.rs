@@ -13,6 +13,7 @@ mod choice;
 mod claude;
 mod codex;
 mod damage;
+mod docs;
 mod findings;
 mod gate;
 mod git;
