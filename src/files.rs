@@ -61,7 +61,6 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8], access: Access) -> Res
         let folder = folder.unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
         if access == Access::Shared {
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         }

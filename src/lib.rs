@@ -1,5 +1,8 @@
 //! Turns a coding agent's log and git tree into a review bundle that can be checked.
 
+#[cfg(not(unix))]
+compile_error!("casefile needs a Unix system; on Windows, use WSL");
+
 mod audit;
 mod bundle;
 mod check;

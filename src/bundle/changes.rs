@@ -6,7 +6,8 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::Evidence;
-use super::material::{Limits, Scope};
+use super::chooser::Scope;
+use super::material::Limits;
 use super::vault::{Key, Vault, origin_of_file};
 use crate::repo::{ChangeKind, FileChange, RepoState};
 use crate::shell::paths::{name, within};

@@ -28,6 +28,11 @@ impl Block {
         self
     }
 
+    pub(super) fn lines(mut self, text: &Redacted) -> Self {
+        self.body.extend([text, "\n"]);
+        self
+    }
+
     pub(super) fn line(mut self, lead: &str, text: &Redacted) -> Self {
         self.body.extend([lead, &one_line(text), "\n"]);
         self

@@ -3,6 +3,7 @@
 
 mod budget;
 mod changes;
+mod chooser;
 mod declare;
 mod document;
 mod evidence;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::changes::{Paths, in_repo};
-use super::material::learn_from_the_rest;
+use super::chooser::learn_from_the_rest;
 use super::vault::{Raw, Vault, origin_of_file, origins_of};
 use super::{Bundle, Evidence, timeline};
 use crate::redact::Origin::{self, Ordinary};

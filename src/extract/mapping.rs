@@ -13,7 +13,7 @@ pub(super) fn map(file: &File, range: Range<u64>) -> io::Result<Mmap> {
     // SAFETY: clients only append, so the mapped bytes do not change. Should someone rewrite
     // them all the same, every record is copied out before it is parsed or taken for UTF-8.
     // Should someone cut the file short, the process gets SIGBUS: see below.
-    unsafe { MmapOptions::new().offset(range.start).len(length).populate().map(file) }
+    unsafe { MmapOptions::new().offset(range.start).len(length).map(file) }
 }
 
 /// Turns the SIGBUS of a log that was cut short under its map into a message and exit code 2.

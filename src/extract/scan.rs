@@ -19,7 +19,7 @@ use crate::trace::{Client, LogSummary, Quote, Source, Unreadable};
 /// The longest line that is read.
 pub(super) const MAX_LINE: u64 = 64 << 20;
 /// Chunks that are read while the ones before them are folded.
-const CHUNKS_PER_WAVE: u64 = 8;
+const CHUNKS_PER_WAVE: u64 = 16;
 
 /// How a scan goes about its work. None of it changes the result.
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ mod patch;
 mod roots;
 mod state;
 mod status;
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests;
 mod worktree;
 

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::call::Call;
 use super::record::{Part, Record};
-use super::tools::{Call, Extra, Reply, Verdict};
+use super::reply::{Extra, Reply, Verdict};
 use super::words::Words;
 use crate::extract::reading::Key;
 use crate::extract::recorder::{MAIN_AGENT, Moment, Place, Recorder};

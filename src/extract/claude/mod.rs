@@ -1,9 +1,11 @@
 //! Claude Code's session logs, from 1.0 on.
 
+mod call;
+mod failure;
 mod files;
 mod fold;
 mod record;
-mod tools;
+mod reply;
 mod words;
 
 pub(super) use files::sessions_in;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::tools::{self, Call, Reply};
+use super::call::{self, Call};
+use super::reply::{self, Reply};
 use super::words::{self, Words};
 use crate::extract::json::Json;
 use crate::extract::paths::resolve;
@@ -78,7 +79,7 @@ const BLOCK: Shape = only(&[
     ("text", Shape::Initial),
     ("id", All),
     ("name", All),
-    ("input", tools::INPUT),
+    ("input", call::INPUT),
     ("tool_use_id", All),
     ("is_error", All),
 ]);
@@ -90,11 +91,11 @@ impl Dialect for Claude {
         ("parentUuid", All),
         ("isSidechain", All),
         ("type", All),
-        ("message", only(&[("model", All), ("content", BLOCK)])),
+        ("message", only(&[("model", Shape::Initial), ("content", BLOCK)])),
         ("uuid", All),
         ("timestamp", All),
         ("cwd", All),
-        ("toolUseResult", tools::DETAIL),
+        ("toolUseResult", reply::DETAIL),
         ("attachment", only(&[("type", All), ("filename", All)])),
         ("isMeta", All),
         ("isCompactSummary", All),
@@ -109,7 +110,7 @@ impl Dialect for Claude {
         ("uuid", All),
         ("timestamp", All),
         ("cwd", All),
-        ("toolUseResult", tools::WHOLE_DETAIL),
+        ("toolUseResult", reply::WHOLE_DETAIL),
         ("attachment", All),
         ("isMeta", All),
         ("isCompactSummary", All),
@@ -161,7 +162,7 @@ fn user_parts(record: Json, reading: &mut Reading) -> Option<Parts> {
     for block in content.items().filter(|block| block.text("type") == "tool_result") {
         parts.push(Part::Reply(
             key_of(block.text("tool_use_id")),
-            tools::reply(block, record, reading)?,
+            reply::read(block, record, reading)?,
         ));
     }
     let is_injected = record.flag("isMeta") || record.flag("isCompactSummary");
@@ -185,7 +186,7 @@ fn assistant_parts(record: Json, reading: &mut Reading) -> Parts {
     let part = |block: Json| match block.text("type") {
         "tool_use" => Some(Part::Call(
             key_of(block.text("id")),
-            tools::call(block, record.text("cwd"), reading),
+            call::read(block, record.text("cwd"), reading),
         )),
         "text" => statement(block.text("text"), reading),
         _ => None,

@@ -114,7 +114,7 @@ pub(super) fn read(
         } else if starts("<bash-std") {
             let streams =
                 ["bash-stdout", "bash-stderr"].map(|name| element(text, name).unwrap_or_default());
-            found.push(Words::ShellOutput(reading.keep(|| super::tools::merged(streams))));
+            found.push(Words::ShellOutput(reading.keep(|| super::reply::merged(streams))));
         } else if !text.is_empty() && !INJECTED_STARTS.iter().copied().any(starts) {
             typed.push(text);
         }
@@ -161,6 +161,6 @@ fn task_end(notice: &str) -> Words {
     Words::TaskEnded {
         call: element(notice, "tool-use-id").map(key_of),
         task: element(notice, "task-id").map(key_of),
-        outcome: super::tools::task_outcome(element(notice, "status").unwrap_or_default(), code),
+        outcome: super::reply::task_outcome(element(notice, "status").unwrap_or_default(), code),
     }
 }

@@ -5,6 +5,7 @@ mod fold;
 mod output;
 pub(super) mod patch;
 mod record;
+mod repeats;
 mod script;
 mod scripts;
 mod tools;

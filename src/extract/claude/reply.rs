@@ -1,28 +1,13 @@
-//! Tool calls and their results. A result does not name its tool, so it is read without knowing it.
+//! Tool results. A result does not name its tool, so it is read without knowing it.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
-use super::files;
-use crate::extract::hunks;
+use super::{failure, files};
 use crate::extract::json::Json;
-use crate::extract::paths::resolve;
-use crate::extract::reading::{
-    CommandLine, Key, Reading, between, element, key_of, leading_number,
-};
+use crate::extract::reading::{Key, Reading, between, key_of};
 use crate::extract::sieve::Shape::{self, All};
 use crate::extract::sieve::only;
 use crate::trace::{Outcome, Text};
-
-pub(super) const INPUT: Shape = only(&[
-    ("command", All),
-    ("file_path", All),
-    ("notebook_path", All),
-    ("path", All),
-    ("task_id", All),
-    ("shell_id", All),
-    ("bash_id", All),
-]);
 
 pub(super) const DETAIL: Shape = only(&[
     ("type", All),
@@ -54,70 +39,6 @@ pub(super) const WHOLE_DETAIL: Shape = only(&[
     ("exitCode", All),
     ("persistedOutputPath", All),
 ]);
-
-pub(super) enum Call {
-    Shell(CommandLine),
-    Edit {
-        path: Arc<str>,
-        hunks: Text,
-    },
-    Read {
-        path: Arc<str>,
-    },
-    Lookup {
-        tool: Arc<str>,
-        request: Text,
-    },
-    /// Asks after a background task.
-    Poll {
-        task: Key,
-    },
-    Stop {
-        task: Key,
-    },
-    Question,
-    /// Of interest only if the user refuses it.
-    Other {
-        tool: Text,
-    },
-}
-
-pub(super) fn call(block: Json, cwd: &str, reading: &mut Reading) -> Call {
-    let (name, input) = (block.text("name"), block.get("input"));
-    let path =
-        input.first_text(&["file_path", "notebook_path", "path"]).map(|path| resolve(cwd, path));
-    let task = || key_of(input.first_text(&["task_id", "shell_id", "bash_id"]).unwrap_or_default());
-    match (name, path) {
-        ("Bash" | "PowerShell", _) if !input.text("command").is_empty() => {
-            Call::Shell(reading.command_line(input.text("command")))
-        }
-        ("Edit" | "MultiEdit" | "Write" | "NotebookEdit", Some(path)) => {
-            Call::Edit { path, hunks: reading.keep(|| requested_change(input)) }
-        }
-        ("Read" | "NotebookRead" | "Grep", Some(path)) => Call::Read { path },
-        ("BashOutput" | "TaskOutput", _) => Call::Poll { task: task() },
-        ("KillShell" | "KillBash" | "TaskStop", _) => Call::Stop { task: task() },
-        ("AskUserQuestion", _) => Call::Question,
-        _ if matches!(name, "WebFetch" | "WebSearch" | "ReadMcpResourceTool")
-            || name.starts_with("mcp__") =>
-        {
-            let plain = input.first_text(&["url", "query"]).filter(|_| name.starts_with("Web"));
-            let request = reading.keep(|| plain.map_or_else(|| input.spelt_out(), str::to_owned));
-            Call::Lookup { tool: name.into(), request }
-        }
-        _ => Call::Other { tool: reading.keep(|| name) },
-    }
-}
-
-fn requested_change(input: Json) -> String {
-    if let Some(contents) = input.first_text(&["content", "new_source"]) {
-        return hunks::signed('+', contents);
-    }
-    let edits = std::iter::once(input)
-        .chain(input.get("edits").items())
-        .filter(|edit| edit.get("old_string").exists());
-    edits.map(|edit| hunks::replacement(edit.text("old_string"), edit.text("new_string"))).collect()
-}
 
 pub(super) struct Reply {
     pub verdict: Verdict,
@@ -153,7 +74,7 @@ pub(super) enum Extra {
 
 /// `None` where the whole record is needed. A success with its details can do without the
 /// output, which is most of a log.
-pub(super) fn reply(block: Json, record: Json, reading: &mut Reading) -> Option<Reply> {
+pub(super) fn read(block: Json, record: Json, reading: &mut Reading) -> Option<Reply> {
     let detail = record.get("toolUseResult");
     let failed = block.flag("is_error");
     let is_poll = detail.get("shellId").exists() || detail.get("task").exists();
@@ -289,93 +210,7 @@ pub(super) fn task_outcome(status: &str, code: Option<i32>) -> Outcome {
 }
 
 fn failure(message: &str, record: Json, reading: &mut Reading) -> Reply {
-    let (verdict, text) = judge_failure(message, record);
+    let (verdict, text) = failure::judge(message, record);
     let text = if text.is_empty() { Text::Empty } else { reading.keep(|| text) };
     Reply { verdict, text, extra: Extra::None }
-}
-
-fn judge_failure<'a>(message: &'a str, record: Json<'a>) -> (Verdict, &'a str) {
-    let was_stopped = |output: &str| {
-        output.starts_with("Command timed out") || output.starts_with("[Request interrupted")
-    };
-    let (first_line, output) = message.split_once('\n').unwrap_or((message, ""));
-    if let Some(code) = first_line.strip_prefix("Exit code ").and_then(leading_number) {
-        let outcome =
-            if was_stopped(output) { Outcome::Stopped(Some(code)) } else { Outcome::Exited(code) };
-        return (Verdict::Ran(outcome), output);
-    }
-    if record.text("toolCallEnded") == "stopped_during_run" {
-        return (Verdict::Ran(Outcome::Stopped(None)), "");
-    }
-    if was_stopped(message) {
-        return (Verdict::Ran(Outcome::Stopped(None)), message);
-    }
-    if message.starts_with("The user doesn't want to")
-        || record.text("toolDenialKind") == "user-rejected"
-    {
-        let quoted = message.split_once("the user said:").map(|(_, words)| words.trim());
-        return (
-            Verdict::Refused { by_user: true },
-            record.get("userFeedback").str().or(quoted).unwrap_or_default(),
-        );
-    }
-    if record.get("toolDenialKind").exists()
-        || record.get("permissionDecision").text("decision") == "reject"
-        || is_denial(first_line)
-    {
-        return (
-            Verdict::Refused { by_user: false },
-            element(message, "tool_use_error").unwrap_or(message),
-        );
-    }
-    let version: Vec<u32> = record.text("version").split('.').map_while(leading_number).collect();
-    let verdict = match version[..] {
-        _ if message.starts_with("<tool_use_error>") => Verdict::Error,
-        // These log a refusal's reason bare, just as they log a failure's output.
-        [2, 0, ..37] if reads_like_speech(first_line) => Verdict::Refused { by_user: true },
-        _ => Verdict::Ran(Outcome::Failed),
-    };
-    (verdict, element(message, "tool_use_error").unwrap_or(message))
-}
-
-fn is_denial(line: &str) -> bool {
-    const STARTS: &[&str] = &[
-        "Claude requested permissions",
-        "PreToolUse:",
-        "Command contains ",
-        "This Bash command contains",
-    ];
-    const PHRASES: &[&str] =
-        &["requires approval", "was blocked. For security", "operation blocked by hook"];
-    STARTS.iter().any(|start| line.starts_with(start))
-        || PHRASES.iter().any(|phrase| line.contains(phrase))
-        || (line.starts_with("Permission to use ") || line.starts_with("Permission to edit "))
-}
-
-fn reads_like_speech(line: &str) -> bool {
-    const SIGNS_OF_A_PROGRAM: &[&str] = &[
-        ": ",
-        "...",
-        "error",
-        "fail",
-        "fatal",
-        "traceback",
-        "not found",
-        "no such",
-        "cannot",
-        "could not",
-        "unable",
-        "invalid",
-        "warn",
-        "found ",
-        "nothing to",
-        "passed",
-        "does not exist",
-        "has not been",
-        "on branch",
-    ];
-    let lower = line.to_lowercase();
-    line.starts_with(char::is_alphabetic)
-        && line.split_whitespace().count() >= 5
-        && !SIGNS_OF_A_PROGRAM.iter().any(|sign| lower.contains(sign))
 }

@@ -1,0 +1,360 @@
+//! Chooses the material of a bundle from the evidence, and has it redacted.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::material::{
+    Chosen, Found, LastTest, Limits, Log, Looked, Mark, Material, Ran, Refused, Said, Source,
+};
+use super::vault::{Key, Vault, origin_of_file, origins_of};
+use super::{Evidence, Options, changes, hints};
+use crate::audit;
+use crate::redact::Origin;
+use crate::trace::{Command, Id, PromptKind, Step, Trace};
+
+/// How much of what is not shown is still searched for secrets, newest first.
+const LEARNT_TEXTS: usize = 1000;
+const LEARNT_BYTES: usize = 2 << 20;
+/// Of a line that ran again and again, a page has room for only so many runs.
+const REPEATS: usize = 5;
+
+/// What the flags choose to show.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    pub first_turn: u32,
+    subagents: bool,
+}
+
+impl Scope {
+    fn of(trace: &Trace, options: &Options) -> Self {
+        let turns = trace.prompts.last().map_or(0, |prompt| prompt.step.turn);
+        let is_cut = options.last_n != 0 && options.last_n < turns;
+        Self {
+            first_turn: if is_cut { turns - options.last_n + 1 } else { 0 },
+            subagents: options.include_subagents,
+        }
+    }
+
+    fn holds(self, step: &Step) -> bool {
+        step.turn >= self.first_turn && (self.subagents || !step.id.is_subagent())
+    }
+}
+
+impl Material {
+    pub(super) fn of(
+        evidence: &Evidence,
+        options: &Options,
+        limits: Limits,
+        paths: changes::Paths,
+    ) -> Self {
+        let trace = &evidence.session.trace;
+        let scope = Scope::of(trace, options);
+        let mut chooser = Chooser {
+            evidence,
+            trace,
+            scope,
+            limits,
+            vault: Vault::default(),
+            shown: FxHashSet::default(),
+        };
+        let (prompts, refusals) = (chooser.prompts(), chooser.refusals());
+        let (examined, lookups, commands) =
+            (chooser.examined(&paths), chooser.lookups(), chooser.commands(&paths));
+        let changes = changes::choose(evidence, scope, limits, &paths, &mut chooser.vault);
+        let (statements, findings, last_test) =
+            (chooser.statements(), chooser.findings(), chooser.last_test());
+        let hints = hints::choose(evidence, &paths, &mut chooser.vault);
+        let source = chooser.source();
+        learn_from_the_rest(trace, &chooser.shown, &mut chooser.vault);
+
+        let in_scope = trace.commands.iter().filter(|command| scope.holds(&command.step));
+        let all_commands = in_scope
+            .map(|command| Mark {
+                order: command.step.order,
+                id: command.step.id,
+                failed: command.outcome.failed(),
+            })
+            .collect();
+        let has_closing = trace.closing_statement().is_some();
+        let texts = chooser.vault.seal(&evidence.session, &options.redactor);
+        Self {
+            texts,
+            source,
+            prompts,
+            refusals,
+            statements,
+            has_closing,
+            commands,
+            all_commands,
+            examined,
+            lookups,
+            changes,
+            findings,
+            last_test,
+            hints,
+        }
+    }
+}
+
+struct Chooser<'a> {
+    evidence: &'a Evidence,
+    trace: &'a Trace,
+    scope: Scope,
+    limits: Limits,
+    vault: Vault<'a>,
+    shown: FxHashSet<Id>,
+}
+
+impl<'a> Chooser<'a> {
+    /// The first item in scope and the last `limit` ones.
+    fn choose<I, T>(
+        &mut self,
+        items: &'a [I],
+        limit: usize,
+        step: fn(&I) -> &Step,
+        mut take: impl FnMut(&mut Vault<'a>, &'a I) -> T,
+    ) -> Chosen<T> {
+        let mut in_scope: Vec<_> =
+            items.iter().filter(|item| self.scope.holds(step(item))).collect();
+        let total = in_scope.len();
+        if total > limit.saturating_add(1) {
+            in_scope.drain(1..total - limit);
+        }
+        self.shown.extend(in_scope.iter().map(|item| step(item).id));
+        Chosen {
+            items: in_scope.into_iter().map(|item| take(&mut self.vault, item)).collect(),
+            total,
+        }
+    }
+
+    fn prompts(&mut self) -> Chosen<Said<PromptKind>> {
+        let keep = self.limits.text;
+        self.choose(
+            &self.trace.prompts,
+            self.limits.items / 2,
+            |prompt| &prompt.step,
+            |vault, prompt| Said {
+                step: prompt.step,
+                kind: prompt.kind,
+                text: vault.add(&prompt.text, Origin::Ordinary, keep),
+            },
+        )
+    }
+
+    fn statements(&mut self) -> Chosen<Said<()>> {
+        let keep = self.limits.text;
+        self.choose(
+            &self.trace.statements,
+            self.limits.items / 4,
+            |statement| &statement.step,
+            |vault, statement| Said {
+                step: statement.step,
+                kind: (),
+                text: vault.add(&statement.text, Origin::Ordinary, keep),
+            },
+        )
+    }
+
+    fn refusals(&mut self) -> Chosen<Refused> {
+        let keep = self.limits.output;
+        self.choose(
+            &self.trace.refusals,
+            self.limits.items / 4,
+            |refusal| &refusal.step,
+            |vault, refusal| {
+                let [call, reason] = [&refusal.call, &refusal.reason]
+                    .map(|text| vault.add(text, Origin::Ordinary, keep));
+                Refused { step: refusal.step, call, by_user: refusal.by_user, reason }
+            },
+        )
+    }
+
+    fn lookups(&mut self) -> Chosen<Looked> {
+        let keep = self.limits.output;
+        self.choose(
+            &self.trace.lookups,
+            self.limits.items / 4,
+            |lookup| &lookup.step,
+            |vault, lookup| {
+                let request = vault.add(&lookup.request, Origin::Ordinary, keep);
+                Looked {
+                    step: lookup.step,
+                    tool: vault.name(&*lookup.tool),
+                    request,
+                    failed: lookup.failed,
+                }
+            },
+        )
+    }
+
+    fn examined(&mut self, paths: &changes::Paths) -> Chosen<Key> {
+        let mut seen = FxHashSet::default();
+        let in_scope = self.trace.reads.iter().filter(|read| {
+            read.turn >= self.scope.first_turn && (self.scope.subagents || !read.subagent)
+        });
+        let distinct: Vec<_> = in_scope.filter(|read| seen.insert(&read.path)).collect();
+        let items = distinct
+            .iter()
+            .take(self.limits.items)
+            .map(|read| self.vault.name(paths.label(&read.path)))
+            .collect();
+        Chosen { items, total: distinct.len() }
+    }
+
+    /// The commands that matter most, in their order.
+    fn commands(&mut self, paths: &changes::Paths) -> Vec<Ran> {
+        let Evidence { session, audit, .. } = self.evidence;
+        let cited: FxHashSet<Id> =
+            audit.findings.iter().flat_map(|finding| finding.cites.iter().copied()).collect();
+        let mut repeats = FxHashMap::<_, usize>::default();
+        let mut ranked = Vec::new();
+        for (index, command) in self
+            .trace
+            .commands
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, command)| self.scope.holds(&command.step))
+        {
+            let is_essential = cited.contains(&command.step.id)
+                || audit.last_test.as_ref().is_some_and(|run| run.command == index);
+            let later = repeats.entry(Arc::as_ptr(&command.effects)).or_default();
+            *later += 1;
+            ranked.push((!is_essential, *later > REPEATS, is_routine(command), Reverse(index)));
+        }
+        if ranked.len() > self.limits.items {
+            ranked.select_nth_unstable(self.limits.items);
+            ranked.truncate(self.limits.items);
+        }
+        let mut indices: Vec<_> = ranked.into_iter().map(|(.., Reverse(index))| index).collect();
+        indices.sort_unstable();
+
+        let runs: FxHashMap<_, _> = audit::runs_among(self.trace, session, &indices)
+            .into_iter()
+            .map(|run| (run.command, run))
+            .collect();
+        let ran = |index: usize| {
+            let command = &self.trace.commands[index];
+            let (line_origin, output_origin) = origins_of(command);
+            let is_elsewhere =
+                self.trace.source.cwd.as_ref() != Some(&command.cwd) && !command.cwd.is_empty();
+            self.shown.insert(command.step.id);
+            Ran {
+                step: command.step,
+                line: self.vault.add(&command.line, line_origin, self.limits.output),
+                output: self.vault.add(&command.output, output_origin, self.limits.output),
+                folder: is_elsewhere.then(|| self.vault.name(paths.label(&command.cwd))),
+                outcome: command.outcome,
+                by_user: command.by_user,
+                is_routine: is_routine(command),
+                run: runs.get(&index).copied(),
+            }
+        };
+        indices.into_iter().map(ran).collect()
+    }
+
+    fn findings(&mut self) -> Vec<Found> {
+        let found = |finding: &'a audit::Finding| Found {
+            rule: finding.rule,
+            message: self.vault.name(&*finding.message),
+            cites: finding.cites.clone(),
+            paths: finding
+                .paths
+                .iter()
+                .take(self.limits.items)
+                .map(|path| self.vault.name(&**path))
+                .collect(),
+        };
+        self.evidence.audit.findings.iter().map(found).collect()
+    }
+
+    fn last_test(&mut self) -> Option<LastTest> {
+        let run = self.evidence.audit.last_test?;
+        let command = &self.trace.commands[run.command];
+        Some(LastTest {
+            id: command.step.id,
+            line: self.vault.add(&command.line, origins_of(command).0, 4096),
+            run,
+        })
+    }
+
+    fn source(&mut self) -> Source {
+        let (trace, vault) = (self.trace, &mut self.vault);
+        let source = &trace.source;
+        let log = |log: &crate::trace::LogSummary| Log {
+            path: vault.name(super::meta::absolute(&log.path).display().to_string()),
+            lines: log.lines,
+            unreadable: log.unreadable.iter().map(|fault| (fault.line, fault.why)).collect(),
+        };
+        let last_steps = [
+            trace.prompts.last().map(|last| last.step),
+            trace.commands.last().map(|last| last.step),
+            trace.edits.last().map(|last| last.step),
+            trace.statements.last().map(|last| last.step),
+        ];
+        let is_hidden = |step: &Step| step.turn >= self.scope.first_turn && !self.scope.holds(step);
+        Source {
+            client: source.client,
+            logs: source.logs.iter().map(log).collect(),
+            version: source.client_version.as_deref().map(|version| vault.name(version)),
+            cwd: source.cwd.as_deref().map(|cwd| vault.name(cwd)),
+            unknown_records: source
+                .unknown_records
+                .iter()
+                .map(|(name, &count)| (vault.name(&**name), count))
+                .collect(),
+            notes: source
+                .gaps
+                .iter()
+                .chain(&source.remarks)
+                .map(|note| vault.name(&**note))
+                .collect(),
+            time: last_steps.into_iter().flatten().map(|step| step.time).max().unwrap_or_default(),
+            hidden_turns: self.scope.first_turn.saturating_sub(1),
+            hidden_subagent_commands: trace
+                .commands
+                .iter()
+                .filter(|command| is_hidden(&command.step))
+                .count(),
+        }
+    }
+}
+
+fn is_routine(command: &Command) -> bool {
+    command.effects.only_looks && !command.outcome.failed()
+}
+
+/// A secret that is named only where the page does not look may stand bare where it does.
+pub(super) fn learn_from_the_rest<'a>(
+    trace: &'a Trace,
+    shown: &FxHashSet<Id>,
+    vault: &mut Vault<'a>,
+) {
+    let files = trace.reads.iter().rev().map(|read| (&read.path, &read.contents));
+    let files = files.chain(trace.edits.iter().rev().map(|edit| (&edit.path, &edit.hunks)));
+    let mut origins = FxHashMap::default();
+    let credential_files = files
+        .map(|(path, text)| (text, *origins.entry(path).or_insert_with(|| origin_of_file(path))))
+        .filter(|(_, origin)| *origin == Origin::CredentialFile);
+    let prompts = trace.prompts.iter().rev().filter(|prompt| !shown.contains(&prompt.step.id));
+    let commands =
+        || trace.commands.iter().rev().filter(|command| !shown.contains(&command.step.id));
+    let mut seen = FxHashSet::default();
+    let lines = commands()
+        .filter(|command| seen.insert(Arc::as_ptr(&command.effects)))
+        .map(|command| (&command.line, Origin::Ordinary));
+    let outputs = commands().map(|command| (&command.output, Origin::Ordinary));
+
+    let mut room = LEARNT_BYTES;
+    let texts = credential_files
+        .take(LEARNT_TEXTS / 4)
+        .chain(prompts.take(LEARNT_TEXTS / 4).map(|prompt| (&prompt.text, Origin::Ordinary)));
+    for (text, origin) in texts.chain(lines).chain(outputs).take(LEARNT_TEXTS) {
+        if let Some(left) = room.checked_sub(text.size_in_log()) {
+            room = left;
+            vault.learn_from(text, origin);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Tool calls.
+
+use std::sync::Arc;
+
+use crate::extract::hunks;
+use crate::extract::json::Json;
+use crate::extract::paths::resolve;
+use crate::extract::reading::{CommandLine, Key, Reading, key_of};
+use crate::extract::sieve::Shape::{self, All};
+use crate::extract::sieve::only;
+use crate::trace::Text;
+
+pub(super) const INPUT: Shape = only(&[
+    ("command", All),
+    ("file_path", All),
+    ("notebook_path", All),
+    ("path", All),
+    ("task_id", All),
+    ("shell_id", All),
+    ("bash_id", All),
+]);
+
+pub(super) enum Call {
+    Shell(CommandLine),
+    Edit {
+        path: Arc<str>,
+        hunks: Text,
+    },
+    Read {
+        path: Arc<str>,
+    },
+    Lookup {
+        tool: Arc<str>,
+        request: Text,
+    },
+    /// Asks after a background task.
+    Poll {
+        task: Key,
+    },
+    Stop {
+        task: Key,
+    },
+    Question,
+    /// Of interest only if the user refuses it.
+    Other {
+        tool: Text,
+    },
+}
+
+pub(super) fn read(block: Json, cwd: &str, reading: &mut Reading) -> Call {
+    let (name, input) = (block.text("name"), block.get("input"));
+    let path =
+        input.first_text(&["file_path", "notebook_path", "path"]).map(|path| resolve(cwd, path));
+    let task = || key_of(input.first_text(&["task_id", "shell_id", "bash_id"]).unwrap_or_default());
+    match (name, path) {
+        ("Bash" | "PowerShell", _) if !input.text("command").is_empty() => {
+            Call::Shell(reading.command_line(input.text("command")))
+        }
+        ("Edit" | "MultiEdit" | "Write" | "NotebookEdit", Some(path)) => {
+            Call::Edit { path, hunks: reading.keep(|| requested_change(input)) }
+        }
+        ("Read" | "NotebookRead" | "Grep", Some(path)) => Call::Read { path },
+        ("BashOutput" | "TaskOutput", _) => Call::Poll { task: task() },
+        ("KillShell" | "KillBash" | "TaskStop", _) => Call::Stop { task: task() },
+        ("AskUserQuestion", _) => Call::Question,
+        _ if matches!(name, "WebFetch" | "WebSearch" | "ReadMcpResourceTool")
+            || name.starts_with("mcp__") =>
+        {
+            let plain = input.first_text(&["url", "query"]).filter(|_| name.starts_with("Web"));
+            let request = reading.keep(|| plain.map_or_else(|| input.spelt_out(), str::to_owned));
+            Call::Lookup { tool: name.into(), request }
+        }
+        _ => Call::Other { tool: reading.keep(|| name) },
+    }
+}
+
+fn requested_change(input: Json) -> String {
+    if let Some(contents) = input.first_text(&["content", "new_source"]) {
+        return hunks::signed('+', contents);
+    }
+    let edits = std::iter::once(input)
+        .chain(input.get("edits").items())
+        .filter(|edit| edit.get("old_string").exists());
+    edits.map(|edit| hunks::replacement(edit.text("old_string"), edit.text("new_string"))).collect()
+}
