@@ -48,7 +48,7 @@ fn write(site: &Site, path: &Path) -> Result<()> {
         return Err(Error::new(message).with_hint("choose another --out, or remove that file"));
     }
     files::write_atomically(path, site.static_page()?.as_bytes(), Access::Private)?;
-    print::out(format!("{}\n", path.display()))
+    print::path(path)
 }
 
 fn is_replaceable(path: &Path) -> bool {

@@ -39,7 +39,7 @@ impl Pattern {
 
 /// The path without `.`, `..` and doubled slashes.
 pub(super) fn clean(path: &str) -> String {
-    files::normalise(Path::new(path)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    files::normalise(Path::new(path)).to_string_lossy().into_owned()
 }
 
 fn is_outside(path: &str) -> bool {

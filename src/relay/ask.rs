@@ -13,6 +13,7 @@ use super::agent::{Access, Agent, Host, Reply, Request, Roster, Tuning};
 use super::text::head;
 use crate::Result;
 use crate::files::{self, Access::Private};
+use crate::wording::counted;
 use sessions::Sessions;
 
 const SUMMARY_CHARACTERS: usize = 4000;
@@ -92,10 +93,8 @@ pub(crate) fn ask(
             sessions.save(id).unwrap_or_else(warn);
         }
         if reply.denials > 0 && matches!(access, Access::Usual) {
-            let count = reply.denials;
-            (host.remark)(&format!(
-                "note: {name} was refused {count} tool call(s); see --full-auto"
-            ));
+            let calls = counted(reply.denials, "tool call");
+            (host.remark)(&format!("note: {name} was refused {calls}; see --full-auto"));
         }
         Ok(Answer { session: session.map(str::to_owned), summary: summary(answer, &reply) })
     };

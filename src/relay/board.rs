@@ -173,5 +173,5 @@ fn check_size(path: &Path, size: usize) -> Result<()> {
 
 /// Makes a folder's entries last through a power cut.
 fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+    File::open(folder)?.sync_all()
 }

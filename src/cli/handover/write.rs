@@ -138,7 +138,7 @@ impl Envelope {
             let word = if problem.is_error { "to do" } else { "warning" };
             print::remark(format!("{word}: line {}: {}", problem.line, problem.message));
         }
-        print::out(format!("{}\n", path.display())).map(|()| ExitCode::SUCCESS)
+        print::path(&path).map(|()| ExitCode::SUCCESS)
     }
 
     fn marker(&self, typed: Typed, answered: Option<&Filed>) -> Result<Marker> {

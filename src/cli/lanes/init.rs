@@ -56,5 +56,5 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     if handoff.has_brainstorming {
         print::remark("note: read brainstorming.md first");
     }
-    print::out(format!("{}\n", path.display())).map(|()| ExitCode::SUCCESS)
+    print::path(&path).map(|()| ExitCode::SUCCESS)
 }

@@ -61,5 +61,5 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     // Read last: a person with an editor takes no lock.
     let updated = shift.write_into(lanes::read_bytes(path)?).map_err(|fault| fault.at(path))?;
     files::write_atomically(path, &updated, Access::Shared)?;
-    print::out(format!("{}\n", path.display())).map(|()| ExitCode::SUCCESS)
+    print::path(path).map(|()| ExitCode::SUCCESS)
 }

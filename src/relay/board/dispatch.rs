@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -195,14 +196,8 @@ fn prompt(item: &Item, board: &str) -> Result<String> {
 }
 
 fn create_private(path: &Path) -> Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-        .append(true)
-        .create_new(true)
-        .open(path)
-        .map_err(|cause| Error::io("create", path, cause))
+    let file = File::options().mode(0o600).append(true).create_new(true).open(path);
+    file.map_err(|cause| Error::io("create", path, cause))
 }
 
 impl Dispatch {

@@ -1,12 +1,19 @@
 //! What the launcher needs of the operating system: sessions, process groups and signals.
 
-use std::io;
+use std::io::{self, IsTerminal};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use rustix::process::{self, Pid, Signal};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+/// The time between asking a group to end and killing it.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// While this lives, a request to end casefile is noted instead of obeyed.
 pub(super) struct Interrupts {
@@ -19,9 +26,8 @@ impl Interrupts {
         let caught = Self { arrived: Arc::default(), released: Arc::default() };
         let mut signals = vec![SIGINT, SIGTERM];
         // `nohup` takes the terminal away, and a hang-up that it ignores must stay ignored.
-        #[cfg(unix)]
-        if io::IsTerminal::is_terminal(&io::stderr()) {
-            signals.push(signal_hook::consts::SIGHUP);
+        if io::stderr().is_terminal() {
+            signals.push(SIGHUP);
         }
         for signal in signals {
             signal_hook::flag::register_conditional_default(signal, caught.released.clone())?;
@@ -41,81 +47,43 @@ impl Drop for Interrupts {
     }
 }
 
-#[cfg(not(unix))]
-pub(super) use elsewhere::*;
-#[cfg(unix)]
-pub(super) use unix::*;
-
-#[cfg(unix)]
-mod unix {
-    use std::os::unix::fs::PermissionsExt;
-    use std::os::unix::process::{CommandExt, ExitStatusExt};
-    use std::time::{Duration, Instant};
-
-    use rustix::process::{self, Pid, Signal};
-
-    use super::*;
-
-    /// The time between asking a group to end and killing it.
-    const GRACE: Duration = Duration::from_secs(2);
-
-    /// Gives the child a session, and so a process group, of its own and no terminal.
-    ///
-    /// On Linux an `attended` child is told to end even if casefile is killed outright.
-    #[allow(unsafe_code)]
-    pub(crate) fn isolate(command: &mut Command, attended: bool) {
-        let prepare = move || {
-            process::setsid()?;
-            if attended {
-                #[cfg(target_os = "linux")]
-                process::set_parent_process_death_signal(Some(Signal::TERM))?;
-            }
-            Ok(())
-        };
-        // SAFETY: between fork and exec the closure makes two system calls that neither allocate
-        // nor lock. The standard library has no stable way to start a session.
-        unsafe { command.pre_exec(prepare) };
-    }
-
-    /// Ends the child and everything in its process group.
-    pub(crate) fn end(child: &mut Child) {
-        let (group, asked) = (Pid::from_child(child), Instant::now());
-        // Each call fails only if the group is already gone.
-        let mut alive = process::kill_process_group(group, Signal::TERM).is_ok();
-        while alive && asked.elapsed() < GRACE {
-            std::thread::sleep(crate::relay::launch::TICK);
-            alive = matches!(child.try_wait(), Ok(None))
-                || process::test_kill_process_group(group).is_ok();
+/// Gives the child a session, and so a process group, of its own and no terminal.
+///
+/// On Linux an `attended` child is told to end even if casefile is killed outright.
+#[allow(unsafe_code)]
+pub(super) fn isolate(command: &mut Command, attended: bool) {
+    let prepare = move || {
+        process::setsid()?;
+        if attended {
+            #[cfg(target_os = "linux")]
+            process::set_parent_process_death_signal(Some(Signal::TERM))?;
         }
-        if alive {
-            process::kill_process_group(group, Signal::KILL).ok();
-        }
-    }
+        Ok(())
+    };
+    // SAFETY: between fork and exec the closure makes two system calls that neither allocate
+    // nor lock. The standard library has no stable way to start a session.
+    unsafe { command.pre_exec(prepare) };
+}
 
-    pub(crate) fn code(status: ExitStatus) -> i32 {
-        status.code().or(status.signal().map(|signal| -signal)).unwrap_or(1)
+/// Ends the child and everything in its process group.
+pub(super) fn end(child: &mut Child) {
+    let (group, asked) = (Pid::from_child(child), Instant::now());
+    // Each call fails only if the group is already gone.
+    let mut alive = process::kill_process_group(group, Signal::TERM).is_ok();
+    while alive && asked.elapsed() < GRACE {
+        std::thread::sleep(super::TICK);
+        alive = matches!(child.try_wait(), Ok(None))
+            || process::test_kill_process_group(group).is_ok();
     }
-
-    pub(crate) fn is_executable(path: &Path) -> bool {
-        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    if alive {
+        process::kill_process_group(group, Signal::KILL).ok();
     }
 }
 
-#[cfg(not(unix))]
-mod elsewhere {
-    use super::*;
+pub(super) fn code(status: ExitStatus) -> i32 {
+    status.code().or(status.signal().map(|signal| -signal)).unwrap_or(1)
+}
 
-    pub(crate) fn isolate(_: &mut Command, _attended: bool) {}
-
-    pub(crate) fn end(child: &mut Child) {
-        child.kill().ok();
-    }
-
-    pub(crate) fn code(status: ExitStatus) -> i32 {
-        status.code().unwrap_or(1)
-    }
-
-    pub(crate) fn is_executable(path: &Path) -> bool {
-        path.is_file() || path.with_extension("exe").is_file()
-    }
+pub(super) fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
