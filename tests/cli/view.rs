@@ -304,3 +304,16 @@ fn assert_links_lead_somewhere(page: &str) {
         assert_has(page, &format!(" id=\"{}\"", link.split_once('"').unwrap().0));
     }
 }
+
+#[test]
+fn a_bundle_of_trio_handoffs_is_shown_as_the_gate_reads_it() {
+    let sandbox = project();
+    let bundle = "# Trio Handoff\n### current diff\n```diff\ndiff --git a/x b/x\n--- a/x\n+++ b/x\n\
+        @@ -1 +1 @@\n-old\n+new\n```\n## Caller Declaration [by hand]\n> Fill this in.\n\
+        ### rejected alternatives + why\nA cache.\n### exit criteria [v1]\n<!-- hint -->\n\n---\n";
+    sandbox.write("inn/theirs.md", bundle);
+    let page = page(&sandbox, &["theirs.md"]);
+    assert_in_order(&page, &["rejected alternatives", "A cache.", "left blank", "exit criteria"]);
+    assert_lacks(&page, "Fill this in.");
+    assert_eq!(["\"del\"", "\"add\""].map(|class| page.matches(class).count()), [1, 1]);
+}

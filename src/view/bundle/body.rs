@@ -11,7 +11,8 @@ use super::diff::Diff;
 use super::html::{Targets, Writer, plain};
 use super::outline::{Item, Piece, Section, sections};
 use super::{COMMANDS, GLANCE, GOAL, finding, outcome};
-use crate::bundle::{Document, FIELDS};
+use crate::bundle::{Answer, Document};
+use crate::redact::{Masker, Origin};
 use crate::trace::Id;
 use crate::view::entry::Tone;
 use crate::{Redactor, Result};
@@ -56,10 +57,27 @@ struct Row {
 }
 
 pub(in crate::view) fn body(path: &Path, key: &str, redactor: &Redactor) -> Result<Body> {
-    let text = redactor.redact(&Document::read(path)?.text);
+    let document = Document::read(path)?;
+    let mut masker = Masker::new(redactor);
+    let mut redact = |text: &str| {
+        let scanned = redactor.scan(text.to_owned(), Origin::Ordinary);
+        masker.learn(&scanned);
+        masker.mask(&scanned)
+    };
+    let text = redact(&document.text);
     let sections = sections(&text);
     let mut rows = Rows { targets: targets(&sections, key), anchored: HashSet::new() };
     let mut body = Body::default();
+    let mut render = |words: &str| rows.targets.render(&redact(words), Writer::Author);
+    let foreword = foreword(&document).map(&mut render).filter(Value::is_true);
+    body.declared.extend(foreword.map(|html| ("Caller Declaration".to_owned(), html)));
+    for field in &document.fields {
+        let heading = field.kind.heading.to_owned();
+        match document.answer(field) {
+            Answer::Blank => body.blank.push(heading),
+            _ => body.declared.push((heading, render(&document.answer_text(field)))),
+        }
+    }
     for (name, title) in FOREGROUND {
         let section = sections.iter().find(|section| section.is(name));
         body.foreground.extend(section.map(|section| rows.part(title, section)));
@@ -67,16 +85,9 @@ pub(in crate::view) fn body(path: &Path, key: &str, redactor: &Redactor) -> Resu
     let is_first = |section: &Section, name| {
         sections.iter().find(|it| it.is(name)).is_some_and(|first| std::ptr::eq(first, section))
     };
-    for section in &sections {
+    for section in sections.iter().filter(|section| !section.declared) {
         let title = plain(section.title);
-        if section.declared {
-            let html = rows.targets.render(section.text, Writer::Author);
-            if html.is_true() {
-                body.declared.push((title, html));
-            } else if FIELDS.iter().any(|field| field.heading == title) {
-                body.blank.push(title);
-            }
-        } else if is_first(section, GLANCE) && section.items().count() == section.pieces.len() {
+        if is_first(section, GLANCE) && section.items().count() == section.pieces.len() {
             for item in section.items() {
                 let render = |text| rows.targets.render(text, Writer::Casefile);
                 match finding(item) {
@@ -92,6 +103,13 @@ pub(in crate::view) fn body(path: &Path, key: &str, redactor: &Redactor) -> Resu
         }
     }
     Ok(body)
+}
+
+/// What the author wrote above the first field. trio-handoff has its own instructions there.
+fn foreword(document: &Document) -> Option<&str> {
+    let declaration = document.declaration.as_ref().filter(|_| document.meta.is_some())?;
+    let end = document.fields.first().map_or(declaration.end, |field| field.start);
+    document.text[declaration.start..end].split_once('\n').map(|(_heading, words)| words)
 }
 
 fn targets<'a>(sections: &'a [Section], key: &'a str) -> Targets<'a> {

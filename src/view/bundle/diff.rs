@@ -30,8 +30,12 @@ impl<'a> Diff<'a> {
         let (mut before, mut after) = (None, None);
         let take =
             |next: &mut Option<u32>| std::mem::replace(next, next.and_then(|n| n.checked_add(1)));
+        // trio-handoff puts all files in one diff, each under git's own header.
+        let mut in_header = false;
         let line = |text: &'a str| {
+            in_header = text.starts_with("diff --git ") || in_header && !text.starts_with("@@");
             let (class, number) = match text.bytes().next() {
+                _ if in_header => ("note", None),
                 Some(b'+') => ("add", take(&mut after)),
                 Some(b'-') => ("del", take(&mut before)),
                 Some(b' ') | None => ("same", take(&mut before).and(take(&mut after))),
