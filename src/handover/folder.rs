@@ -31,7 +31,7 @@ pub(crate) struct Filed {
     pub date: Option<NaiveDate>,
     /// From the `Written:` field, which only casefile's own messages have.
     pub written: Option<DateTime<FixedOffset>>,
-    /// Not redacted; without BOM and CRLF.
+    /// Not redacted; without a BOM, and with `\n` for line ends.
     pub text: String,
     pub message: Message,
 }
@@ -65,6 +65,7 @@ fn read_message(entry: &fs::DirEntry) -> Result<Option<Filed>> {
         return Err(Error::new(format!("{} is not a regular file", path.display())));
     }
     let text = files::clean_text(&String::from_utf8_lossy(&files::read_bytes(&path, SIZE_LIMIT)?));
+    let text = text.replace('\r', "\n");
     let date = name.get(..10).and_then(|date| date.parse().ok());
     match Message::parse(&text) {
         // A blank form.

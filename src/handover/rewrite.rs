@@ -71,7 +71,7 @@ impl Rewrite {
 
     pub(super) fn splice(&mut self, place: Range<usize>, lines: &[String]) {
         let before = &self.bytes[..place.start];
-        let is_mid_line = before.last().is_some_and(|&last| last != b'\n')
+        let is_mid_line = before.last().is_some_and(|last| !b"\r\n".contains(last))
             && before != "\u{feff}".as_bytes()
             && !lines.is_empty();
         let break_first = is_mid_line.then_some(self.line_end);

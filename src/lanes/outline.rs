@@ -30,7 +30,7 @@ impl<'a> Outline<'a> {
         let mut start = bytes.len() - body.len();
         let mut fence: Option<(usize, String)> = None;
         let mut lines = Vec::new();
-        for (raw, number) in body.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+        for (raw, number) in raw_lines(body).zip(1..) {
             let text = String::from_utf8_lossy(raw);
             let was_fenced = fence.is_some();
             match (&fence, fence_mark(&text)) {
@@ -49,8 +49,8 @@ impl<'a> Outline<'a> {
 
     /// The line end that new lines should have.
     pub(crate) fn line_end(&self) -> &'static str {
-        let is_crlf = self.lines.first().is_some_and(|line| line.text.ends_with("\r\n"));
-        if is_crlf { "\r\n" } else { "\n" }
+        let first = self.lines.first().map_or("", |line| &line.text);
+        ["\r\n", "\r"].into_iter().find(|end| first.ends_with(end)).unwrap_or("\n")
     }
 
     /// Each `## ` section, with its heading as the first line.
@@ -95,6 +95,11 @@ impl Line<'_> {
         let is_rule = rest.chars().all(|c| matches!(c, '-' | '*' | ' '));
         (!self.fenced && !is_rule && rest.starts_with(char::is_whitespace)).then(|| rest.trim())
     }
+}
+
+/// Each line with its end, which is LF, CRLF or CR, as in Markdown.
+fn raw_lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.chunk_by(|&byte, &next| byte != b'\n' && (byte != b'\r' || next == b'\n'))
 }
 
 /// The run of backticks or tildes that makes a line a fence, and the text after it.

@@ -11,6 +11,8 @@ pub(super) const LENGTH_LIMIT: usize = 1024;
 pub(super) struct Pattern {
     /// A path that is spelt like the pattern matches, whatever brackets it has.
     literal: String,
+    /// The length of its start, before any wildcard, with which every match begins.
+    stem: usize,
     is_folder: bool,
     wildcard: glob::Pattern,
 }
@@ -21,11 +23,15 @@ impl Pattern {
         let is_folder = text.ends_with('/');
         let beneath = if literal.is_empty() { "*" } else { "/*" };
         let wildcard = compile(format!("{literal}{}", if is_folder { beneath } else { "" }));
-        Self { literal, is_folder, wildcard }
+        let stem = literal.find(['*', '?', '[']).unwrap_or(literal.len());
+        Self { literal, stem, is_folder, wildcard }
     }
 
     /// `path` has been through [`clean`].
     pub(super) fn matches(&self, path: &str) -> bool {
+        if !path.starts_with(&self.literal[..self.stem]) {
+            return false;
+        }
         // `*.md` speaks of this project, not of a file that lies beside it.
         if is_outside(path) != is_outside(&self.literal) {
             return false;

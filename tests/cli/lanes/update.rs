@@ -80,6 +80,18 @@ fn every_other_byte_stays() {
 }
 
 #[test]
+fn lines_that_end_in_cr_alone_are_read_and_written() {
+    let sandbox = inn();
+    sandbox.write(FILE, HANDOFF.replace('\n', "\r"));
+    lanes(&sandbox, &["check", "--agent", "Claude", "schema.sql"]).exits(1);
+    update(&sandbox, &session(&sandbox), &[]).exits(0);
+    let text = sandbox.read(FILE);
+    assert_has(&text, "\r**Last agent:** Claude\r**Status:** in-progress\r\r## ");
+    assert_lacks(&text, "\n");
+    sandbox.run(&["--check", FILE]).exits(0);
+}
+
+#[test]
 fn missing_parts_are_added_in_their_usual_places() {
     let sandbox = inn();
     sandbox.write(FILE, "## File ownership\n### agent-owned\n### user-reserved\n### frozen");
