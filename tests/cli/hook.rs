@@ -93,6 +93,7 @@ fn a_write_by_the_shell_is_an_edit() {
         "sed -i s/a/b/ *.sql",
         "mv schema.sql rooms/",
         "cp rooms/rate.py api",
+        "cp Makefile api",
         "rm -rf api",
         "git restore schema.sql; rm ~/inn/schema.sql",
     ] {

@@ -61,6 +61,10 @@ impl Call {
 /// What a write names, by itself or by a glob.
 fn targets_of(write: &FileWrite, context: &Context) -> Vec<Target> {
     let path = context.resolve(Path::new(&write.path));
+    // Only the disk tells that `cp a b` writes into `b`, where any name meets a pattern like `b/*`.
+    if !write.deletes && path.is_dir() {
+        return [path.join("*"), path].map(|path| Target { path, is_removed: false }).into();
+    }
     let is_glob = shell::paths::is_glob(&write.path) && !path.exists();
     // Brackets are more often part of a name, as in `app/[id]`, than a class.
     let pattern = path.to_string_lossy().replace('[', "[[]");
