@@ -189,7 +189,13 @@ fn announce(report: &Report, baseline: Option<String>, format: Format) -> Result
     print::remark(format!("recorded as board item {}", report.item_id));
     Ok(match report.verdict {
         Some(Verdict::Approve) => ExitCode::SUCCESS,
-        Some(Verdict::Changes | Verdict::Blocked) => {
+        Some(Verdict::Blocked) => {
+            print::remark(
+                "next: get the evidence or the decision that is missing, then review again",
+            );
+            ExitCode::from(REFUSED)
+        }
+        Some(Verdict::Changes) => {
             print::remark(
                 "next: mend, `casefile refresh`, then review again with --answer or --dismiss",
             );

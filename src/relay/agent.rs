@@ -8,6 +8,7 @@ mod reading;
 mod reasoning;
 mod recorder;
 mod roster;
+mod speech;
 mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use crate::{Redactor, Result};
 use entry::Entry;
 use recorder::Recorder;
 pub(crate) use roster::Roster;
+use speech::Speech;
 use transcript::Transcript;
 
 pub(crate) struct Agent {
@@ -91,9 +93,8 @@ pub(crate) struct Reply {
     pub complaint: Option<String>,
     /// The id that the agent itself reported.
     pub session: Option<String>,
-    /// All messages and tool results; empty if the output is not JSON or holds none.
-    joined: String,
-    last_message: String,
+    /// Empty if the output is not JSON or holds no text.
+    speech: Speech,
     pub stdout: String,
     pub stderr: String,
     pub transcript: Option<PathBuf>,
@@ -141,11 +142,11 @@ impl Reply {
     }
 
     pub(crate) fn answer(&self) -> &str {
-        if self.joined.is_empty() { self.stdout.trim() } else { &self.joined }
+        if self.speech.joined.is_empty() { self.stdout.trim() } else { &self.speech.joined }
     }
 
     /// The agent's own last words, without what its tools printed.
     pub(crate) fn last_message(&self) -> &str {
-        if self.joined.is_empty() { self.stdout.trim() } else { &self.last_message }
+        if self.speech.joined.is_empty() { self.stdout.trim() } else { self.speech.last_message() }
     }
 }

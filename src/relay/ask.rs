@@ -129,8 +129,9 @@ fn summary(answer: &str, reply: &Reply) -> String {
 fn wreckage(name: &str, reply: &Reply) -> String {
     let streams = [("STDOUT", reply.stdout.trim_end()), ("STDERR", reply.stderr.trim_end())];
     let printed = streams.iter().filter(|(_, text)| !text.is_empty());
-    let sections: Vec<_> = printed.map(|(title, text)| format!("{title}:\n{text}\n")).collect();
-    if sections.is_empty() { format!("(no output from {name})\n") } else { sections.join("\n") }
+    let parts: Vec<_> =
+        printed.flat_map(|&(title, text)| ["\n", title, ":\n", text, "\n"]).collect();
+    if parts.is_empty() { format!("(no output from {name})\n") } else { parts[1..].concat() }
 }
 
 fn file_name(agent: &str) -> String {

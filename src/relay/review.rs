@@ -188,15 +188,15 @@ impl Review<'_> {
     }
 
     fn read(&self, reply: &Reply, history: &History, report: &mut Report) {
-        let opinion = verdict::read(reply.last_message());
-        let comments = match (reply.failure(), opinion) {
-            (None, Ok(mut opinion)) => {
+        let opinion = reply.failure().map_or_else(|| verdict::read(reply.last_message()), Err);
+        let comments = match opinion {
+            Ok(mut opinion) => {
                 location::check(&mut opinion.findings, &self.subject.roots);
                 report.verdict = Some(opinion.verdict);
                 report.findings = history.number(opinion.findings);
                 opinion.comments
             }
-            (Some(why), _) | (None, Err(why)) => {
+            Err(why) => {
                 report.error = Some(format!("{} {why}", self.reviewer()));
                 let texts = [reply.last_message(), reply.answer(), reply.stderr.trim()];
                 texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default().to_owned()

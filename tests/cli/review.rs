@@ -5,7 +5,7 @@ mod rounds;
 use serde_json::{Value, json};
 
 use crate::ask::CONFIG;
-use crate::ask::child::{self, HANG, arguments};
+use crate::ask::child::{self, FLOOD, HANG, arguments};
 use crate::sandbox::{Run, Sandbox, assert_has, assert_lacks, fake_token};
 use crate::session::{REASONING, Session};
 
@@ -145,7 +145,9 @@ fn findings_are_printed_flagged_and_recorded() {
 fn blocked_exits_1() {
     let sandbox = scene();
     will_say(&sandbox, "VERDICT: blocked");
-    assert_eq!(review(&sandbox, &[]).exits(1).stdout, "Verdict: blocked (codex, round 1)\n");
+    let run = review(&sandbox, &[]).exits(1);
+    assert_eq!(run.stdout, "Verdict: blocked (codex, round 1)\n");
+    assert_has(&run.stderr, "the decision that is missing");
 }
 
 #[test]
@@ -155,7 +157,7 @@ fn without_a_verdict_the_author_gets_the_words_and_the_baseline() {
         ("echo 'VERDICT: approve'; exit 4", "exited with code 4"),
         ("echo 'Not signed in' >&2; exit 1", "Not signed in"),
         ("echo 'VERDICT: approve'; kill -9 $$", "killed by signal 9"),
-        ("yes '#########' | head -c 100000000", "more bytes: see "),
+        (FLOOD, "more bytes: see "),
     ] {
         let sandbox = scene();
         will_say(&sandbox, "Looks right to me.");

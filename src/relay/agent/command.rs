@@ -6,7 +6,7 @@ use std::path::Path;
 use tempfile::TempPath;
 
 use super::entry::{Entry, Invocation, PromptMode, Word, Words};
-use super::{Access, Agent, Host, Request, read_only};
+use super::{Access, Agent, Host, Request, read_only, reading};
 use crate::relay::launch::Launch;
 use crate::relay::text::quote;
 use crate::{Error, Result, files};
@@ -79,6 +79,10 @@ pub(super) fn build(
 fn base<'a>(agent: &'a Agent, request: &Request) -> Result<&'a Words> {
     match request.session {
         None => Ok(&agent.entry.new_args),
+        // As an argument it could be a flag, and undo `--read-only`.
+        Some(id) if reading::session_id(id).is_none() => {
+            Err(Error::new(format!("{id:?} is no session id")).with_hint("pass --new-session"))
+        }
         Some(_) if agent.can_resume() => Ok(&agent.entry.resume_args),
         Some(_) => Err(Error::new(format!("{} cannot resume: it has no resumeArgs", agent.name))),
     }

@@ -4,6 +4,9 @@ use serde_json::Value;
 
 use super::reasoning;
 
+/// Each part of a parsed value takes hundreds of bytes, however short its text.
+const PART_LIMIT: usize = 500_000;
+
 /// What stands at the start of some lines of output.
 pub(super) enum Piece {
     Plain,
@@ -21,6 +24,9 @@ impl Piece {
         let line = &text[..line_end(0)];
         if !line.trim_start().starts_with(['{', '[']) {
             return (Self::Plain, line.len());
+        }
+        if let Some(excess) = excess_part(text) {
+            return Self::unparsed(if excess < line.len() { line } else { text });
         }
         let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
         let broken = match values.next() {
@@ -42,8 +48,30 @@ impl Piece {
             }
             None => line,
         };
-        (if reasoning::may_be_in(broken) { Self::Reasoning } else { Self::Plain }, broken.len())
+        Self::unparsed(broken)
     }
+
+    fn unparsed(json: &str) -> (Self, usize) {
+        (if reasoning::may_be_in(json) { Self::Reasoning } else { Self::Plain }, json.len())
+    }
+}
+
+/// Where the value at the start of `text` passes [`PART_LIMIT`], if it does.
+fn excess_part(text: &str) -> Option<usize> {
+    let runs_past = |end: usize| {
+        let start = serde_json::Deserializer::from_slice(&text.as_bytes()[..end]);
+        matches!(start.into_iter::<Value>().next(), Some(Err(error)) if error.is_eof())
+    };
+    if text.len() <= PART_LIMIT || !runs_past(PART_LIMIT) {
+        return None;
+    }
+    let (mut in_string, mut is_escaped) = (false, false);
+    let mut parts = text.bytes().enumerate().filter(|&(_, byte)| {
+        in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        !in_string && matches!(byte, b',' | b'[' | b'{')
+    });
+    parts.nth(PART_LIMIT).map(|(at, _)| at).filter(|&at| runs_past(at))
 }
 
 #[cfg(test)]
@@ -56,5 +84,14 @@ mod tests {
         assert!(matches!(Piece::first_of("{\"torn\n{}\n", true), (Piece::Plain, 7)));
         assert!(matches!(Piece::first_of("{\"a\": 1\n{}\n", true), (Piece::Plain, 8)));
         assert!(matches!(Piece::first_of("[1] Done\n{}\n", true), (Piece::Plain, 9)));
+    }
+
+    #[test]
+    fn a_value_of_too_many_parts_is_plain_text_but_a_long_string_is_one_part() {
+        let line = format!("[{}0]\n", "0,".repeat(PART_LIMIT));
+        let piece = Piece::first_of(&format!("{line}{{}}\n"), true);
+        assert!(matches!(piece, (Piece::Plain, length) if length == line.len()));
+        let string = format!("[\"\\\"{}\"]\n{line}", ",".repeat(PART_LIMIT));
+        assert!(matches!(Piece::first_of(&string, true), (Piece::Event(_), _)));
     }
 }

@@ -1,11 +1,9 @@
 //! Finds the answer, the session id and any error among an agent's JSON events.
 
-use std::collections::HashSet;
-
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 
 use super::entry::OutputMode;
+use super::speech::Speech;
 use crate::relay::text::head;
 
 const ANSWER_KEYS: [&str; 6] = ["result", "text", "content", "output", "response", "message"];
@@ -16,13 +14,11 @@ const SHELLS: [&str; 4] = ["/bin/bash -lc ", "/bin/bash -c ", "/bin/zsh -lc ", "
 
 #[derive(Default)]
 pub(super) struct Reading {
-    pub joined: String,
-    pub last_message: String,
+    pub speech: Speech,
     pub complaint: Option<String>,
     pub denials: usize,
     /// The first value under each of [`SESSION_KEYS`].
     ids: [Option<String>; 5],
-    digests: HashSet<[u8; 32]>,
 }
 
 impl Reading {
@@ -55,13 +51,16 @@ impl Reading {
             let texts = ANSWER_KEYS.iter().filter_map(|&key| object.get(key)?.as_str());
             parts.extend(texts.filter(|text| !text.trim().is_empty()));
         });
-        parts.iter().for_each(|part| self.add(part));
+        parts.dedup();
         let kind = event["type"].as_str().unwrap_or_default();
         let is_quoted = kind.contains("tool") || kind == "user" || event["role"] == "user";
         if !is_quoted && !parts.is_empty() {
-            parts.dedup();
-            self.last_message = parts.join("\n");
+            self.speech.add_message(&parts);
             self.complaint = None;
+        } else {
+            for part in &parts {
+                self.speech.add(part);
+            }
         }
         if kind == "error" || (event["is_error"] == true && !is_quoted) {
             let why = [&event["errors"][0], &event["subtype"]].into_iter().find_map(Value::as_str);
@@ -70,19 +69,18 @@ impl Reading {
         self.denials += event[DENIALS].as_array().map_or(0, Vec::len);
     }
 
-    /// Returns a line of progress, if the event makes one.
-    pub(super) fn take_codex(&mut self, event: &Value) -> Option<String> {
+    /// Returns a line of progress as its lead and its text, if the event makes one.
+    pub(super) fn take_codex<'a>(&mut self, event: &'a Value) -> Option<(&'static str, &'a str)> {
         let item = &event["item"];
         match (event["type"].as_str()?, item["type"].as_str().unwrap_or_default()) {
             ("turn.failed", _) => self.complain(event["error"]["message"].as_str()),
             ("item.started", "command_execution") => {
-                return Some(format!("$ {}", unwrapped(item["command"].as_str()?)));
+                return Some(("$ ", unwrapped(item["command"].as_str()?)));
             }
             ("item.completed", "agent_message") => {
                 let text = item["text"].as_str().filter(|text| !text.trim().is_empty())?;
-                self.add(text);
-                self.last_message = text.to_owned();
-                return Some(text.to_owned());
+                self.speech.add_message(&[text]);
+                return Some(("", text));
             }
             ("item.completed", "command_execution") => {
                 self.add_shell(item["command"].as_str()?, &item["aggregated_output"]);
@@ -102,14 +100,8 @@ impl Reading {
 
     fn add_shell(&mut self, command: &str, output: &Value) {
         let output = head(output.as_str().unwrap_or_default(), 500);
-        self.add(format!("### Shell: `{}`\n{output}", head(unwrapped(command), 200)).trim_end());
-    }
-
-    fn add(&mut self, part: &str) {
-        if self.digests.insert(Sha256::digest(part).into()) {
-            self.joined += if self.joined.is_empty() { "" } else { "\n" };
-            self.joined += part;
-        }
+        let command = head(unwrapped(command), 200);
+        self.speech.add(format!("### Shell: `{command}`\n{output}").trim_end());
     }
 
     fn complain(&mut self, why: Option<&str>) {

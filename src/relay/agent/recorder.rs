@@ -16,6 +16,7 @@ use crate::relay::launch::{Ending, Stop, Stream};
 use crate::relay::text::head;
 
 const PREVIEW_CHARACTERS: usize = 120;
+const STDERR_CHARACTERS: usize = 100_000;
 /// The most that is held back while the end of a private key is awaited.
 const LONGEST_KEY: usize = 32 << 10;
 /// Each new secret makes a masker dearer to update, so after this many texts it is replaced.
@@ -78,26 +79,16 @@ impl<'a> Recorder<'a> {
             self.take(stream, rest);
         }
         let document = mem::take(&mut self.document);
-        self.take_json(&document, true);
+        self.take_json(&compact(document), true);
         let session = self.reading.session(self.mode).or(self.matched_id);
-        let Reading { joined, last_message, complaint, denials, .. } = self.reading;
+        let Reading { speech, complaint, denials, .. } = self.reading;
         // The answer is worth more than its transcript.
         let transcript = self.transcript.finish().unwrap_or_else(|error| {
             (self.host.remark)(&format!("warning: {error}"));
             None
         });
-        let (stdout, stderr) = (self.stdout, self.stderr);
-        Reply {
-            ending,
-            complaint,
-            session,
-            joined,
-            last_message,
-            stdout,
-            stderr,
-            transcript,
-            denials,
-        }
+        let (stdout, stderr) = (compact(self.stdout), compact(self.stderr));
+        Reply { ending, complaint, session, speech, stdout, stderr, transcript, denials }
     }
 
     fn take(&mut self, stream: Stream, lines: Vec<u8>) {
@@ -106,6 +97,7 @@ impl<'a> Recorder<'a> {
         }
         let lines = String::from_utf8(lines)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        let lines = compact(lines);
         match (stream, self.mode) {
             (Stream::Stderr, _) | (_, OutputMode::Text) => self.take_plain(stream, lines),
             _ if self.document.is_empty() => self.take_json(&lines, false),
@@ -124,14 +116,13 @@ impl<'a> Recorder<'a> {
         }
         let lines = self.redact(lines);
         if stream == Stream::Stderr {
-            self.progress(lines.strip_suffix('\n').unwrap_or(&lines));
+            let passed_on = lines.lines().take(self.transcript.room());
+            passed_on.for_each(|line| (self.host.remark)(head(line, STDERR_CHARACTERS)));
             self.transcript.add("stderr", &lines);
-            self.stderr += &lines;
-            return;
+            return append(&mut self.stderr, lines);
         }
-        if self.mode != OutputMode::CodexJson && !self.transcript.is_full() {
-            let previews: Vec<_> = lines.lines().map(|line| self.preview(line)).collect();
-            self.progress(&previews.join("\n"));
+        if self.mode != OutputMode::CodexJson {
+            lines.lines().take(self.transcript.room()).for_each(|line| self.preview("", line));
         }
         self.record("stdout", lines);
     }
@@ -162,24 +153,26 @@ impl<'a> Recorder<'a> {
             return;
         }
         let changed = reasoning::strip(&mut event) | self.redact_strings(&mut event);
-        let mut kind = "stdout";
+        let mut kind = "stdout".to_owned();
         if self.mode == OutputMode::CodexJson {
-            kind = event["type"].as_str().unwrap_or(kind);
-            if let Some(news) = self.reading.take_codex(&event) {
-                self.progress(&self.preview(&news));
+            kind = event["type"].as_str().map_or(kind, str::to_owned);
+            let news = self.reading.take_codex(&event);
+            if let Some((lead, text)) = news.filter(|_| self.transcript.room() > 0) {
+                self.preview(lead, text);
             }
         } else {
             self.reading.take_generic(&event);
         }
-        let line = if changed { format!("{event}\n") } else { source.to_owned() };
+        let line = if changed { compact(format!("{event}\n")) } else { source.to_owned() };
+        drop(event);
         // Some values are known for secrets only by the key that they stand under.
         let line = self.redact(line);
-        self.record(kind, line);
+        self.record(&kind, line);
     }
 
     fn record(&mut self, kind: &str, lines: String) {
         self.transcript.add(kind, &lines);
-        if self.stdout.is_empty() { self.stdout = lines } else { self.stdout += &lines }
+        append(&mut self.stdout, lines);
     }
 
     /// Returns whether anything changed.
@@ -208,15 +201,21 @@ impl<'a> Recorder<'a> {
         redacted
     }
 
-    fn preview(&self, text: &str) -> String {
-        format!("{} {}", self.prefix, head(text, PREVIEW_CHARACTERS).replace('\n', " "))
+    fn preview(&self, lead: &str, text: &str) {
+        let text = head(text, PREVIEW_CHARACTERS - lead.len()).replace('\n', " ");
+        (self.host.remark)(&format!("{} {lead}{text}", self.prefix));
     }
+}
 
-    fn progress(&self, lines: &str) {
-        if !self.transcript.is_full() {
-            lines.split('\n').for_each(self.host.remark);
-        }
-    }
+/// A text that has grown by doubling holds up to twice the memory that it needs.
+fn compact(mut text: String) -> String {
+    text.shrink_to_fit();
+    text
+}
+
+/// Spares a copy where one line is all of the output.
+fn append(whole: &mut String, lines: String) {
+    if whole.is_empty() { *whole = lines } else { *whole += &lines }
 }
 
 /// Where the line starts that opens a private key whose end has not come. A key is known only whole.

@@ -41,8 +41,9 @@ impl Transcript {
         Ok(Self { path, draft: Ok(BufWriter::new(draft)), lines: 0 })
     }
 
-    pub(super) fn is_full(&self) -> bool {
-        self.lines > LINE_LIMIT
+    /// How many more lines it takes.
+    pub(super) fn room(&self) -> usize {
+        LINE_LIMIT.saturating_sub(self.lines)
     }
 
     /// Adds an entry for each line of a redacted text.
@@ -50,7 +51,7 @@ impl Transcript {
         let ts = &timestamp();
         for text in text.lines().take((LINE_LIMIT + 1).saturating_sub(self.lines)) {
             self.lines += 1;
-            if self.is_full() {
+            if self.lines > LINE_LIMIT {
                 let text = format!("lines after the first {LINE_LIMIT} are left out");
                 self.write(&json!({"ts": ts, "type": "truncated", "text": text}));
             } else {

@@ -72,8 +72,8 @@ pub(super) fn end(child: &mut Child) {
     let mut alive = process::kill_process_group(group, Signal::TERM).is_ok();
     while alive && asked.elapsed() < GRACE {
         std::thread::sleep(super::TICK);
-        alive = matches!(child.try_wait(), Ok(None))
-            || process::test_kill_process_group(group).is_ok();
+        alive =
+            matches!(child.try_wait(), Ok(None)) || process::test_kill_process_group(group).is_ok();
     }
     if alive {
         process::kill_process_group(group, Signal::KILL).ok();

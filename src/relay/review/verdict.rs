@@ -68,7 +68,7 @@ pub(super) struct Opinion {
 
 /// An error completes a sentence that begins with the reviewer's name.
 pub(super) fn read(message: &str) -> Result<Opinion, String> {
-    let (mut findings, mut comments) = (Vec::<Finding>::new(), Vec::new());
+    let (mut findings, mut comments) = (Vec::<Finding>::new(), String::new());
     let (mut verdicts, mut fenced_verdict) = (Vec::new(), None);
     let (mut in_fence, mut in_finding) = (false, false);
     for line in message.lines() {
@@ -78,7 +78,9 @@ pub(super) fn read(message: &str) -> Result<Opinion, String> {
             } else {
                 verdicts.push(verdict)
             }
-            comments.extend(Some(remark).filter(|remark| !remark.is_empty()));
+            if !remark.is_empty() {
+                comments.extend([remark, "\n"]);
+            }
             in_finding = false;
         } else if let Some(finding) = finding_of(line).filter(|_| findings.len() < FINDING_LIMIT) {
             findings.push(finding);
@@ -90,7 +92,7 @@ pub(super) fn read(message: &str) -> Result<Opinion, String> {
             // A fenced verdict with more prose after it was a quotation.
             fenced_verdict = fenced_verdict.filter(|_| is_fence || line.trim().is_empty());
             (in_fence, in_finding) = (in_fence != is_fence, false);
-            comments.push(line);
+            comments.extend([line, "\n"]);
         }
     }
     verdicts.extend(fenced_verdict);
@@ -98,7 +100,7 @@ pub(super) fn read(message: &str) -> Result<Opinion, String> {
     for finding in &mut findings {
         finding.message = head(finding.message.trim(), MESSAGE_CHARACTERS).to_owned();
     }
-    let comments = HUSK.replace_all(&comments.join("\n"), "").trim().to_owned();
+    let comments = HUSK.replace_all(&comments, "").trim().to_owned();
     match verdicts[..] {
         [verdict] => Ok(Opinion { verdict, findings, comments }),
         [] => Err("wrote no VERDICT line".to_owned()),

@@ -6,9 +6,9 @@ use std::process::Stdio;
 use rustix::process::Signal;
 use serde_json::json;
 
-use super::child::{self, HANG};
+use super::child::{self, FLOOD, HANG};
 use super::{ask, field, with_agent};
-use crate::sandbox::{assert_has, assert_lacks};
+use crate::sandbox::{Run, assert_has, assert_lacks};
 
 #[test]
 fn a_failing_child_leaves_its_output_and_no_summary() {
@@ -89,10 +89,10 @@ fn a_child_that_never_reads_a_long_task_does_not_block_it() {
 
 #[test]
 fn an_answer_of_100_mb_is_saved_whole() {
-    let sandbox = with_agent(json!({}), "yes '#########' | head -c 100000000");
+    let sandbox = with_agent(json!({}), FLOOD);
     let run = ask(&sandbox, &["t"]).exits(0);
     assert_eq!(fs::metadata(field(&run, "output_path")).unwrap().len(), 100_000_000);
-    assert!(run.stdout.len() < 5000 && run.stderr.len() < 3_000_000);
+    assert!(run.stdout.len() < 5000 && run.stderr.lines().count() == 100_000);
     let transcript = sandbox.read(field(&run, "transcript_path"));
     assert_eq!(transcript.lines().count(), 100_001);
     assert_has(transcript.lines().last().unwrap(), "\"truncated\"");
@@ -102,6 +102,16 @@ fn an_answer_of_100_mb_is_saved_whole() {
 fn a_child_that_prints_without_end_is_stopped() {
     let sandbox = with_agent(json!({}), "echo so far; exec cat /dev/zero");
     let run = ask(&sandbox, &["t"]).exits(1);
-    assert_has(&run.stderr, "printed more than the limit of 256 MB");
+    assert_has(&run.stderr, "printed more than the limit of 128 MB");
     assert_eq!(sandbox.read(field(&run, "output_path")), "STDOUT:\nso far\n");
+}
+
+#[test]
+fn json_that_would_swell_when_parsed_fits_in_a_gigabyte() {
+    let script = "echo '['; yes '[0],[0],[0],[0],[0],[0],[0],[0],' | head -n 500000; echo '0]'";
+    let sandbox = with_agent(json!({"outputMode": "json"}), script);
+    let mut shell = sandbox.program("/bin/sh");
+    shell.args(["-c", r#"ulimit -v 1000000; exec "$0" ask t"#, env!("CARGO_BIN_EXE_casefile")]);
+    let run = Run::of(&mut shell, "").exits(0);
+    assert_eq!(sandbox.read(field(&run, "output_path")).lines().count(), 500_002);
 }

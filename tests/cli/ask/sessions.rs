@@ -40,6 +40,13 @@ fn the_saved_session_is_resumed_unless_a_flag_says_otherwise() {
 }
 
 #[test]
+fn a_session_id_cannot_be_a_flag() {
+    let sandbox = resumable();
+    assert_has(&ask(&sandbox, &["t", "--session=--yolo"]).exits(1).stderr, "is no session id");
+    assert!(!sandbox.path("args").exists());
+}
+
+#[test]
 fn other_keys_are_kept_and_a_bad_file_is_never_overwritten() {
     let sandbox = resumable();
     let old = json!({"version": 1, "mine": true, "sessions": {"codex-0": {"session_id": "old"}}});
