@@ -76,10 +76,16 @@ impl Call<'_> {
     pub(super) fn reads(&mut self, file: Arg) {
         if is_file(file.text) {
             self.looks(Risk::Some);
-            if let Some(path) = self.resolve(file).filter(|path| !paths::is_glob(path)) {
-                self.note(Deed::Read(path));
+            match self.resolve(file).filter(|path| !paths::is_glob(path)) {
+                Some(path) => self.note(Deed::Read(path)),
+                None => self.may_show(file),
             }
         }
+    }
+
+    pub(super) fn may_show(&mut self, file: Arg) {
+        let path = self.resolve(file).unwrap_or_else(|| file.text.to_owned());
+        self.notes.effects.shows.extend(Some(path).filter(|path| is_file(path)));
     }
 
     pub(super) fn writes(&mut self, file: Arg) {

@@ -8,6 +8,9 @@
 pub(crate) struct Effects {
     /// Files whose contents it reads or searches.
     pub reads: Vec<FileRead>,
+    /// What it may print besides `reads`: globs, operands that may be folders or revisions, and
+    /// files that it may not reach. A path that cannot be resolved stands as it was typed.
+    pub shows: Vec<String>,
     pub writes: Vec<FileWrite>,
     /// Bodies given to `apply_patch`.
     pub patches: Vec<PatchCall>,

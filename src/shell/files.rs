@@ -87,11 +87,12 @@ fn read_likely_files(call: &mut Call, operands: &[Arg]) {
             call.reads(operand);
         } else if operand.text.len() > 1 && operand.text.parse::<u32>().is_err() {
             call.looks(Risk::Some);
+            call.may_show(operand);
         }
     }
 }
 
-fn looks_like_file(path: &str) -> bool {
+pub(super) fn looks_like_file(path: &str) -> bool {
     let is_word = |extension: &str| extension != "d" && extension.starts_with(char::is_alphabetic);
     let is_known = listed("Makefile Dockerfile Gemfile LICENSE .gitignore .env", paths::name(path));
     is_known || paths::extension(path).is_some_and(is_word)
@@ -119,6 +120,8 @@ fn search(call: &mut Call, args: &Args, recursive: bool) {
     if args.has("files") {
         // It lists names and opens nothing.
     } else if recursive {
+        let globs = args.values("include g glob iglob").filter(|glob| !glob.text.starts_with('!'));
+        globs.for_each(|glob| call.may_show(glob));
         read_likely_files(call, files);
     } else {
         files.iter().for_each(|&file| call.reads(file));
@@ -150,9 +153,13 @@ fn awk(call: &mut Call, args: &Args) {
 fn query(call: &mut Call, args: &Args) {
     // `--arg NAME VALUE` leaves operands that are no files.
     let is_data =
-        |file: &&Arg| listed("json jsonl yaml yml toml", paths::extension(file.text).unwrap_or(""));
-    for &file in after_script(args, "f from-file").iter().filter(is_data) {
-        if args.has("i inplace") { in_place(call, &[file]) } else { call.reads(file) }
+        |file: Arg| listed("json jsonl yaml yml toml", paths::extension(file.text).unwrap_or(""));
+    for &file in after_script(args, "f from-file") {
+        match (is_data(file), args.has("i inplace")) {
+            (true, true) => in_place(call, &[file]),
+            (true, false) => call.reads(file),
+            (false, _) => call.may_show(file),
+        }
     }
 }
 

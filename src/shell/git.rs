@@ -1,5 +1,7 @@
 //! What git's subcommands do to the work.
 
+mod printing;
+
 use super::args::{Arg, Args};
 use super::call::{Call, Deed};
 use super::flow::Risk;
@@ -130,6 +132,7 @@ pub(super) fn git(call: &mut Call, words: &[Word]) {
     let subcommand = &*subcommand.text;
     let args = Args::parse(rest, valued_options(subcommand));
     if only_looks(subcommand, &args) {
+        printing::note_reads(call, subcommand, &args);
         return call.looks(if args.has("quiet exit-code") { Risk::High } else { Risk::Some });
     }
     call.acts(Risk::Some);
@@ -159,6 +162,9 @@ fn valued_options(subcommand: &str) -> &'static str {
         "restore" => "s source",
         "clean" => "e exclude",
         "push" => "o push-option",
+        "log" | "show" | "diff" => "n S G L grep author since until",
+        "blame" => "L",
+        "grep" => "e f A B C m",
         _ => "",
     }
 }

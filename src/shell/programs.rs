@@ -260,6 +260,10 @@ fn find(call: &mut Call, words: &[Word]) {
     if words.iter().any(|word| word.text == "-delete") {
         call.may_write(MayWrite::Anything);
     }
+    if words.iter().any(|word| listed("-exec -execdir", &word.text)) {
+        let named = words.windows(2).filter(|pair| listed("-name -iname", &pair[0].text));
+        named.for_each(|pair| call.may_show(Arg::from(&pair[1])));
+    }
     for action in words.split(|word| listed("-exec -execdir", &word.text)).skip(1) {
         let end = action.iter().position(|word| listed("; + {}", &word.text));
         let start = call.notes.deeds.len();

@@ -40,6 +40,28 @@ fn finds_the_files_that_are_read() {
             ("cat <<'EOF'\ncat a.py\nEOF", ""),
             ("cat a.py \\\n  b.py\r\ncat c.py\r\n", "a.py, b.py, c.py"),
             ("ls | sort | uniq\ncat a.py 2>/dev/null", "a.py"),
+            ("git show HEAD~1:.env; git cat-file -p :0:a/b.py", ".env, a/b.py"),
+            ("git diff main...a.b v1.2 .env; git -C api diff -- a.py", ".env, api/a.py"),
+            ("git log -p -S a.b -n 2 .env; git blame -L 1,2 a.py", ".env, a.py"),
+            ("git grep a.b -- a.py; cd src; git show HEAD:./b.py", "a.py, src/b.py"),
+            ("git log a.py; git diff --stat a.py; git show --name-only a.py", ""),
+        ],
+    );
+}
+
+#[test]
+fn says_what_else_may_be_printed() {
+    check(
+        |effects| effects.shows,
+        &[
+            ("cat .env* a.py | head; cd api; tail *.pem", ".env*, api/*.pem"),
+            ("cat $DIR/.env; cd $DIR; cat .npmrc", "$DIR/.env, .npmrc"),
+            ("if true; then cat .env; fi", ".env"),
+            ("grep -r A . --include='.env*'; rg A -g '!*.pem'; base64 id_rsa", ".env*, id_rsa"),
+            ("git diff -- .npmrc '*.pem'; git log -L 1,2:.netrc", ".npmrc, *.pem, .netrc"),
+            ("cd src; git show HEAD:.env", "src/.env"),
+            ("find . -name '.env*' -exec cat {} +", ".env*"),
+            ("ls .env*; find . -name .env; git diff --name-only .env*", ""),
         ],
     );
 }

@@ -137,6 +137,7 @@ impl Notes {
         let mut effects = self.effects;
         effects.only_casefile = self.runs_casefile && !self.does_more;
         effects.only_looks = !self.acts && !self.runs_casefile;
+        drop_repeats(&mut effects.shows);
         drop_repeats(&mut effects.folders);
         drop_repeats(&mut effects.may_write);
         effects
@@ -148,7 +149,7 @@ impl Effects {
         let reach = standing.reach;
         let despite_failure = reach == Reach::Always && standing.outlived;
         match deed {
-            Deed::Read(_) if reach == Reach::Maybe => {}
+            Deed::Read(path) if reach == Reach::Maybe => self.shows.push(path),
             Deed::Read(path) => self.reads.push(FileRead { path, despite_failure }),
             Deed::Write { path, .. } if reach == Reach::Maybe => {
                 self.may_write.push(MayWrite::Path(path));
