@@ -28,6 +28,10 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.prompts.is_empty() && self.commands.is_empty() && self.edits.is_empty()
+    }
+
     pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
         (self.prompts.iter().map(|item| &item.step))
             .chain(self.commands.iter().map(|item| &item.step))

@@ -2,6 +2,7 @@
 
 use super::Document;
 use super::fields::{Answer, FieldKind, outside_comments};
+use super::page::is_boilerplate;
 use crate::{Error, Redacted, Result};
 
 /// The bundle's text with these answers added, or with `replace` in place of the old ones.
@@ -62,14 +63,10 @@ fn with_answer(
     {
         return Ok(text.clone());
     }
-    // The prompt has done its job; whatever the author typed around it stays.
-    let typed: String = outside_comments(body).into_iter().map(|stretch| &body[stretch]).collect();
-    let kept = match (replace, is_blank) {
-        (true, _) => "",
-        (false, true) if typed.split_whitespace().count() <= 1 => "",
-        (false, true) => typed.trim(),
-        (false, false) => body.trim(),
-    };
+    // The prompt and a lone placeholder have done their job; whatever else the author typed stays.
+    let typed: Vec<_> = body.lines().filter(|line| !is_boilerplate(line)).collect();
+    let is_spent = is_blank && typed.iter().flat_map(|line| line.split_whitespace()).count() <= 1;
+    let kept = if replace || is_spent { "" } else { body.trim() };
     let gap = if kept.is_empty() { "" } else { "\n\n" };
     Ok(format!(
         "{}\n{kept}{gap}{answer}\n\n{}",

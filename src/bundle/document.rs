@@ -171,19 +171,18 @@ impl Document {
     /// Whether overwriting the file would lose something that its author wrote.
     pub(crate) fn has_declared(&self) -> bool {
         let is_built_in = self.meta.as_ref().is_some_and(|meta| meta.options.template.is_none());
-        let is_generated = |line: &str| {
-            let is_fixed = |template: &&str| template.contains(line.trim());
-            line.starts_with(super::sections::LOG_LINE)
-                || super::page::BUILT_IN.iter().any(is_fixed)
-        };
         let is_authors = |line: &str| {
-            if is_built_in { !is_generated(line) } else { line.to_lowercase().contains("[x]") }
+            if is_built_in {
+                !super::page::is_boilerplate(line)
+            } else {
+                line.to_lowercase().contains("[x]")
+            }
         };
-        let Range { start, end } = self.declaration.clone().unwrap_or_default();
-        let opening = start..self.fields.first().map_or(end, |first| first.start);
-        let ending = if end == 0 { 0..0 } else { end..self.text.len() };
-        let free_parts =
-            [self.surfaces().unwrap_or_default(), opening, ending, 0..self.marker.start];
+        let free_parts = [
+            0..self.marker.start,
+            self.surfaces().unwrap_or_default(),
+            self.evidence_end()..self.text.len(),
+        ];
         self.fields.iter().any(|field| self.answer(field) != Answer::Blank)
             || free_parts.into_iter().flat_map(|part| self.text[part].lines()).any(is_authors)
             || (self.meta.is_some() && !self.evidence_is_intact())

@@ -65,7 +65,7 @@ fn named_roots(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 fn touched_repos(session: &mut Session, options: &Options) -> Result<Vec<RepoState>> {
-    let roots = scope::touched_roots(&session.trace);
+    let roots = scope::touched_roots(&session.trace, options.home.as_deref());
     if let (Some(base), true) = (&options.base, roots.is_empty()) {
         let message =
             format!("cannot start from {base}: the work touched no repository on this machine");

@@ -106,8 +106,10 @@ impl Answer {
         let text = without_comments(body);
         let is_frame =
             |line: &str| is_heading(line) || line.starts_with("```") || line.starts_with("~~~");
-        let is_note_to_self =
-            |words: &str| ["todo ", "fixme ", "tbd "].iter().any(|start| words.starts_with(start));
+        let is_note_to_self = |line: &str| {
+            line.split_once([':', '：'])
+                .is_some_and(|(label, _)| PLACEHOLDERS.contains(&&*plain_words(label)))
+        };
         let mut said = Vec::new();
         for line in text.lines().map(str::trim).filter(|line| !is_frame(line)) {
             let words = plain_words(&without_entities(line));
@@ -119,7 +121,7 @@ impl Answer {
             let is_empty = words.split(' ').all(|word| {
                 word.is_empty() || PLACEHOLDERS.contains(&word) || PADDING.contains(&word)
             });
-            if !(is_empty || is_prompt || (is_note_to_self(words) && line.contains([':', '：']))) {
+            if !(is_empty || is_prompt || is_note_to_self(line)) {
                 said.push(words.to_owned());
             }
         }
@@ -230,7 +232,7 @@ mod tests {
         for body in [
             "None: one line was wrong.",
             "试过缓存，太慢",
-            "Todo lists in SQLite were too slow",
+            "todo list as a table: too slow",
             "A `<!--` marker",
         ] {
             assert_eq!(Answer::of(body), Answer::Given, "{body:?}");

@@ -30,7 +30,14 @@ pub(super) fn write(material: &Material, plan: &Plan, masked: usize, language: L
     let mut lines = vec![size(material, language), last_test(material, language)];
     lines.extend(material.findings.iter().map(|finding| finding_line(material, finding)));
     if material.findings.is_empty() {
-        lines.push(say!(language, "Findings: none.", "审计发现：无。"));
+        lines.push(match damage(material, language).is_empty() {
+            true => say!(language, "Findings: none.", "审计发现：无。"),
+            false => say!(
+                language,
+                "Findings: none, but some rules need the whole session.",
+                "审计发现：无，但部分规则需要完整的会话。"
+            ),
+        });
     }
     lines.extend(left_out(material, plan, language));
     lines.extend(damage(material, language));

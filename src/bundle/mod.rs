@@ -74,8 +74,7 @@ impl Bundle {
 
     /// Whether the log holds no prompt, command or edit.
     pub fn is_empty(&self) -> bool {
-        let trace = &self.evidence.session.trace;
-        trace.prompts.is_empty() && trace.commands.is_empty() && trace.edits.is_empty()
+        self.evidence.session.trace.is_empty()
     }
 
     /// The page for a reviewer: redacted, within the budget, with a blank declaration.

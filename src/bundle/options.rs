@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Stamp;
 use crate::Redactor;
 
 /// How a bundle is made. Start from [`Options::default`] and set what differs.
@@ -40,6 +41,12 @@ pub struct Options {
     /// Where the bundle will be written, which is no part of the work.
     #[serde(skip)]
     pub(crate) destination: Option<PathBuf>,
+    /// The repositories as the bundle that is being renewed has them.
+    #[serde(skip)]
+    pub(crate) earlier: Vec<Stamp>,
+    /// A repository of dotfiles there is no project.
+    #[serde(skip)]
+    pub(crate) home: Option<PathBuf>,
     #[serde(skip)]
     pub(crate) progress: Option<fn(u64, u64)>,
 }
@@ -61,6 +68,8 @@ impl Default for Options {
             redactor: Redactor::new(),
             agent: None,
             destination: None,
+            earlier: Vec::new(),
+            home: None,
             progress: None,
         }
     }

@@ -14,7 +14,7 @@ use super::meta::{BLANK_DIGEST, Meta};
 use super::{Document, Evidence, Options, Written, glance, sections, timeline};
 use crate::{Error, Language, Result, files, redact};
 
-pub(super) const BUILT_IN: [&str; 2] =
+const BUILT_IN: [&str; 2] =
     [include_str!("../../templates/bundle.en.md"), include_str!("../../templates/bundle.zh.md")];
 const BYTES_PER_TOKEN: usize = 4;
 /// About the least that a page spends on an item worth showing.
@@ -107,6 +107,13 @@ fn context(material: &Material, plan: &Plan, language: Language) -> BTreeMap<&'s
     context.insert("glance", glance::write(material, plan, masked, language));
     context.values_mut().for_each(|text| text.truncate(text.trim_end().len()));
     context
+}
+
+/// Whether a line outside the evidence is one that the built-in templates write.
+pub(super) fn is_boilerplate(line: &str) -> bool {
+    let line = line.trim().trim_end_matches("-->").trim_end();
+    sections::GENERATED_LINES.iter().any(|start| line.starts_with(start))
+        || BUILT_IN.iter().any(|template| template.contains(line))
 }
 
 fn template_source(options: &Options) -> Result<Cow<'static, str>> {

@@ -1,7 +1,8 @@
 //! Puts new evidence around all that the author wrote.
 
 use super::Document;
-use super::fields::{REJECTED, outside_comments};
+use super::fields::{Answer, REJECTED};
+use super::page::is_boilerplate;
 use super::sections::LOG_LINE;
 use crate::{Error, Result};
 
@@ -24,12 +25,11 @@ pub(crate) fn refresh(old: &Document, fresh: String) -> Result<String> {
     let (Some(declared), Some(blank)) = (&old.declaration, &new.declaration) else {
         return Ok(text + &new.text[new.evidence_end()..]);
     };
+    // An untouched field gets the new hints.
     match (old.field(REJECTED), new.field(REJECTED)) {
         (Some(stale), Some(hinted))
-            if holds_only_the_prompt(
-                &old.text[stale.body.clone()],
-                &new.text[hinted.body.clone()],
-            ) =>
+            if old.answer(stale) == Answer::Blank
+                && old.text[stale.body.clone()].lines().all(is_boilerplate) =>
         {
             text.extend([
                 &old.text[declared.start..stale.body.start],
@@ -40,16 +40,6 @@ pub(crate) fn refresh(old: &Document, fresh: String) -> Result<String> {
         _ => text += &old.text[declared.clone()],
     }
     Ok(text + &with_new_logs(&old.text[declared.end..], &new.text[blank.end..]))
-}
-
-/// Whether a field has nothing but its comment, and that nothing but the prompt and hints.
-fn holds_only_the_prompt(body: &str, blank: &str) -> bool {
-    let is_generated = |line: &str| {
-        let line = line.trim().trim_end_matches("-->").trim_end();
-        line.starts_with("Hint: [") || line.starts_with("提示：[") || blank.contains(line)
-    };
-    outside_comments(body).into_iter().all(|stretch| body[stretch].trim().is_empty())
-        && body.lines().all(is_generated)
 }
 
 /// The old drill-down section, which the author may have added to, with the new list of logs.

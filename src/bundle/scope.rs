@@ -10,25 +10,32 @@ use crate::extract::{Session, resolve};
 use crate::repo::{self, LoggedCommit, RepoState, Request};
 use crate::trace::{Command, Texts, Trace};
 
+/// The clients write plans and memories there, and some people keep them in git.
+const CLIENT_FOLDERS: [&str; 2] = [".claude", ".codex"];
+
 /// The repositories in which something was changed; if there is none, the session's own.
-pub(super) fn touched_roots(trace: &Trace) -> Vec<PathBuf> {
+pub(super) fn touched_roots(trace: &Trace, home: Option<&Path>) -> Vec<PathBuf> {
+    let cwd = trace.source.cwd.as_deref().map(Path::new);
+    let (present, lost) =
+        (cwd.and_then(|cwd| cwd.canonicalize().ok()), cwd.filter(|cwd| !cwd.is_dir()));
+    let is_project = |root: &PathBuf| {
+        // A folder that is gone, or on another machine, must not lead to a repository above it.
+        let is_above_lost = lost.is_some_and(|lost| lost.starts_with(root));
+        let holds_everything = home.is_some_and(|home| home.starts_with(root))
+            || CLIENT_FOLDERS.iter().any(|name| root.ends_with(name));
+        !is_above_lost && (!holds_everything || present.as_ref() == Some(root))
+    };
     let mut seen = FxHashSet::default();
     let edited = trace.edits.iter().map(|edit| edit.path.clone());
     let worked_in = trace.commands.iter().flat_map(folders_changed_by);
-    let mut places: Vec<Arc<str>> =
+    let places: Vec<Arc<str>> =
         edited.chain(worked_in).filter(|place| seen.insert(place.clone())).collect();
-
-    // A session's folder that is gone, or on another machine, must not lead to a repository above it.
-    let cwd = trace.source.cwd.as_deref().map(Path::new);
-    if let Some(lost) = cwd.filter(|cwd| !cwd.is_dir()) {
-        places.retain(|place| !Path::new(&**place).starts_with(lost));
-    }
-    let mut roots = repo::roots_of(places.iter().map(|place| Path::new(&**place)));
-    if let Some(lost) = cwd.filter(|cwd| !cwd.is_dir()) {
-        roots.retain(|root| !lost.starts_with(root));
-    }
+    let places = places.iter().map(|place| Path::new(&**place));
+    let mut roots =
+        repo::roots_of(places.filter(|place| lost.is_none_or(|lost| !place.starts_with(lost))));
+    roots.retain(is_project);
     if roots.is_empty() {
-        roots.extend(cwd.filter(|cwd| cwd.is_dir()).and_then(repo::root_of));
+        roots.extend(present.as_deref().and_then(repo::root_of).filter(is_project));
     }
     roots
 }
@@ -66,6 +73,11 @@ pub(super) fn request(session: &Session, root: &Path, options: &Options) -> Requ
     Request {
         base: options.base.clone(),
         commits: if options.base.is_some() { Vec::new() } else { commits_in(session, root) },
+        earlier: options
+            .earlier
+            .iter()
+            .find(|stamp| stamp.root == root)
+            .map(|stamp| stamp.tree.clone()),
         touched: touched.into_iter().map(PathBuf::from).collect(),
         leave_out: options.destination.iter().cloned().collect(),
     }

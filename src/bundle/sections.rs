@@ -16,6 +16,8 @@ use crate::trace::{Id, PromptKind, Step};
 
 /// Starts each line that names a log, so that `refresh` can find them among the author's own.
 pub(super) const LOG_LINE: &str = "- log: ";
+/// How the lines start that casefile writes among the author's: logs and hints.
+pub(super) const GENERATED_LINES: [&str; 3] = [LOG_LINE, "Hint: [", "提示：["];
 const LISTED_LOGS: usize = 4;
 
 pub(super) fn none(language: Language) -> String {

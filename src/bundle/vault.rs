@@ -6,6 +6,7 @@ use std::ops::Index;
 use rayon::prelude::*;
 
 use crate::redact::{self, Masker, Origin, Scanned};
+use crate::shell::Effects;
 use crate::trace::{Command, Text, Texts};
 use crate::{Redacted, Redactor};
 
@@ -59,13 +60,15 @@ pub(super) fn origin_of_file(path: &str) -> Origin {
 
 /// The origins of a command's line and of its output.
 pub(super) fn origins_of(command: &Command) -> (Origin, Origin) {
-    let of = |path: Option<&str>| path.map_or(Origin::Ordinary, origin_of_file);
-    let writes =
-        command.effects.writes.iter().filter(|write| !write.deletes).map(|write| &*write.path);
-    let reads = command.effects.reads.iter().map(|read| &*read.path);
-    let [written, read] = [writes.collect::<Vec<_>>(), reads.collect()]
-        .map(|paths| paths.into_iter().find(|path| redact::is_credential_file(path)));
-    (of(written), of(read))
+    fn of<'a>(mut paths: impl Iterator<Item = &'a String>) -> Origin {
+        // `.env*` takes in `.env`.
+        let is_secret =
+            paths.any(|path| redact::is_credential_file(path.trim_end_matches(['*', '.'])));
+        if is_secret { Origin::CredentialFile } else { Origin::Ordinary }
+    }
+    let Effects { writes, reads, shows, .. } = &*command.effects;
+    let written = writes.iter().filter(|write| !write.deletes).map(|write| &write.path);
+    (of(written), of(reads.iter().map(|read| &read.path).chain(shows)))
 }
 
 impl<'a> Vault<'a> {
@@ -198,6 +201,11 @@ impl Excerpt {
     /// The start and the true end, within `room` bytes. The end gets more: that is where a run sums up.
     pub(super) fn ends(&self, room: usize) -> Clip {
         self.clip(room * 2 / 5, room - room * 2 / 5)
+    }
+
+    /// For a diff, whose additions may all come after its removals.
+    pub(super) fn mostly_start(&self, room: usize) -> Clip {
+        self.clip(room - room / 3, room / 3)
     }
 
     pub(super) fn start(&self, room: usize) -> Clip {

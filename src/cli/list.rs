@@ -1,16 +1,16 @@
 //! `casefile list`: recent logs, to pick from.
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::config::Config;
 use super::source::{self, Direction, Project};
-use super::{Context, print};
+use super::{Context, make, print};
+use crate::Result;
 use crate::extract::{Candidate, Session};
 use crate::trace::{Client, Texts};
-use crate::{Redactor, Result};
 
 const PROMPT_WIDTH: usize = 100;
 
@@ -46,7 +46,7 @@ struct Row {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let client = args.direction.map(Direction::author);
-    let (project, redactor) = (Project::around(context), Config::load(context)?.redactor);
+    let project = Project::around(context);
     let chosen = source::find(context, client)?.map(|found| found.path);
     let mut sessions = source::shelves(context)?.sessions(client, |_| true);
     sessions.sort_by_cached_key(|session| {
@@ -64,7 +64,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let chosen = chosen.or_else(|| sessions.first().map(|newest| newest.path.clone()));
     let rows: Vec<_> = sessions
         .par_iter()
-        .map(|session| row(session, Some(&session.path) == chosen.as_ref(), &redactor))
+        .map(|session| row(session, Some(&session.path) == chosen.as_ref(), context))
         .collect();
     print::out(match args.format {
         Format::Json => format!("{:#}\n", serde_json::json!({"logs": rows})),
@@ -73,8 +73,13 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn row(candidate: &Candidate, chosen: bool, redactor: &Redactor) -> Row {
+fn row(candidate: &Candidate, chosen: bool, context: &Context) -> Row {
+    // Where a project's rules cannot be read, its prompt is not shown.
+    let rules =
+        make::settings_for([Path::new(&candidate.cwd)], context).ok().map(|config| config.redactor);
+    let redactor = rules.clone().unwrap_or_default();
     let first_prompt = || {
+        rules.as_ref()?;
         let session = Session::open(&candidate.path).ok()?;
         let prompt = redactor.redact(&session.read(&session.trace.prompts.first()?.text));
         let more = if prompt.len() > PROMPT_WIDTH { "…" } else { "" };

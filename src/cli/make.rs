@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::config::Config;
 use super::source::{self, Direction};
-use super::{Context, print};
+use super::{Context, print, progress};
 use crate::bundle::{Document, Form};
 use crate::files::{self, Access};
 use crate::{Bundle, Error, Language, Options, Result, extract};
@@ -113,7 +113,14 @@ pub(super) fn run(
 /// Reads a log, and takes the redaction rules of the project that it is about.
 pub(super) fn gather(log: &Path, options: Options, context: &Context) -> Result<Bundle> {
     source::let_own_log_catch_up(context, log);
-    let mut bundle = Bundle::from_log(log, Options { progress: Some(print::progress), ..options })?;
+    let mut bundle = Bundle::from_log(
+        log,
+        Options {
+            progress: Some(progress::note_read),
+            home: context.home.canonicalize().ok(),
+            ..options
+        },
+    )?;
     let evidence = &bundle.evidence;
     let cwd =
         evidence.session.trace.source.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_dir());

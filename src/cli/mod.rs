@@ -13,6 +13,7 @@ mod list;
 mod make;
 mod manual;
 mod print;
+mod progress;
 mod redact;
 mod refresh;
 mod review;
@@ -142,6 +143,12 @@ pub fn run_command_line() -> ExitCode {
 
 fn dispatch(mut cli: Cli) -> Result<ExitCode> {
     let context = &Context::from_process()?;
+    if matches!(
+        cli.command,
+        None | Some(Command::Check(_) | Command::Refresh(_) | Command::Show(_) | Command::List(_))
+    ) {
+        progress::start();
+    }
     match cli.command.take() {
         None => make_or_check(cli, context),
         Some(Command::Check(args)) => check::run(args, context),

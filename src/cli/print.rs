@@ -1,10 +1,10 @@
 //! The two ways out of the process: results to standard output, remarks to standard error.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
+use super::progress;
 use crate::{Error, Redactor, Result};
 
 static REDACTOR: OnceLock<Redactor> = OnceLock::new();
@@ -16,6 +16,7 @@ pub(super) fn redact_with(redactor: Redactor) {
 
 /// Writes a result as it is. A reader that has gone away is no error.
 pub(super) fn out(text: impl AsRef<[u8]>) -> Result<()> {
+    progress::make_way(true);
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -28,6 +29,7 @@ pub(super) fn out(text: impl AsRef<[u8]>) -> Result<()> {
 /// Writes one line to standard error, redacted and with control characters marked.
 pub(super) fn remark(line: impl AsRef<str>) {
     let line = REDACTOR.get().unwrap_or(&Redactor::new()).redact(line.as_ref());
+    progress::make_way(false);
     // With standard error gone there is nowhere left to report that.
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
@@ -35,21 +37,6 @@ pub(super) fn remark(line: impl AsRef<str>) {
 /// Writes the path of a file that was written, for a script to pick up.
 pub(super) fn path(path: &Path) -> Result<()> {
     out(format!("{}\n", crate::redact::mark_controls(&path.to_string_lossy())))
-}
-
-/// Shows on a terminal how far a log has been read, once that has taken a second.
-pub(super) fn progress(done: u64, total: u64) {
-    static STARTED: OnceLock<Instant> = OnceLock::new();
-    if STARTED.get_or_init(Instant::now).elapsed() >= Duration::from_secs(1)
-        && io::stderr().is_terminal()
-    {
-        let line = if done < total {
-            format!("Reading the log: {} of {} MB", done >> 20, total >> 20)
-        } else {
-            String::new()
-        };
-        let _ = write!(io::stderr(), "\r\x1b[K{line}");
-    }
 }
 
 pub(super) fn error(error: &Error) {

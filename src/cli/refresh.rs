@@ -75,7 +75,11 @@ pub(super) fn gather_again(
     };
     make::gather(
         &log,
-        Options { destination: Some(document.path.clone()), ..meta.options.clone() },
+        Options {
+            destination: Some(document.path.clone()),
+            earlier: meta.repos.clone(),
+            ..meta.options.clone()
+        },
         context,
     )
 }

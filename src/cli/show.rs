@@ -30,5 +30,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
             "note: the files have changed since the bundle was made; this is their diff now",
         );
     }
+    let ids = args.items.iter().filter_map(|item| item.parse().ok());
+    for id in ids.filter(|&id| document.meta.as_ref().is_some_and(|meta| !meta.has_id(id))) {
+        print::remark(format!("note: the log had no {id} when the bundle was made"));
+    }
     print::out(bundle::show(&now, &args.items)?).map(|()| ExitCode::SUCCESS)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Context, print};
-use crate::extract::{Candidate, Shelves};
+use crate::extract::{Candidate, Session, Shelves};
 use crate::trace::Client;
 use crate::{Error, Result, repo};
 
@@ -76,7 +76,16 @@ pub(super) fn find(context: &Context, client: Option<Client>) -> Result<Option<C
         return Ok(Some(own));
     }
     let project = Project::around(context);
-    Ok(shelves.sessions(client, |cwd| project.holds(cwd)).into_iter().next())
+    let mut sessions = shelves.sessions(client, |cwd| project.holds(cwd));
+    let newest = sessions.iter().position(holds_work).unwrap_or_default();
+    Ok((newest < sessions.len()).then(|| sessions.swap_remove(newest)))
+}
+
+/// `/clear` and its like leave a small log with nothing in it.
+fn holds_work(candidate: &Candidate) -> bool {
+    const SMALL: u64 = 64 << 10;
+    let is_small = candidate.path.metadata().is_ok_and(|file| file.len() < SMALL);
+    !is_small || Session::open(&candidate.path).is_ok_and(|session| !session.trace.is_empty())
 }
 
 /// Claude Code writes its log in batches, so what its agent has only just done may be missing.
@@ -122,10 +131,11 @@ impl<'a> Project<'a> {
         let real = folder.canonicalize();
         let folder = real.as_deref().unwrap_or(folder);
         match &self.root {
+            // A folder that is gone was this checkout's, unless it was a worktree.
             Some(root) => {
-                folder.starts_with(root)
-                    && real.is_ok()
-                    && repo::root_of(folder).as_ref() == Some(root)
+                folder.strip_prefix(root).is_ok_and(|inside| {
+                    real.is_ok() || !inside.to_string_lossy().contains("worktree")
+                }) && repo::root_of(folder).as_ref() == Some(root)
             }
             // The home folder and those above it hold every project.
             None => {

@@ -45,6 +45,9 @@ impl<E> Meaning<E> {
     }
 }
 
+/// Stands for a prompt that has no words.
+pub(super) const IMAGE: &str = "[an image]";
+
 /// An id or a text, reduced to what is needed to recognise it again.
 pub(super) type Key = u64;
 

@@ -207,7 +207,11 @@ fn read_new_file(file: &Path, patch: &mut Patch) {
 
 fn is_of_bundle(root: &Path, Patch { path, change, .. }: &Patch) -> bool {
     match change.kind {
-        ChangeKind::Deleted => is_markdown(path) && is_marked(&change.hunks, "-<!-- casefile:"),
+        ChangeKind::Deleted => is_markdown(path) && is_marked(&change.hunks, "-"),
+        // A document does not leave the review by being given a marker.
+        ChangeKind::Modified if is_marked(&change.hunks, "+") && !is_marked(&change.hunks, "-") => {
+            false
+        }
         _ => is_bundle(&root.join(path)),
     }
 }
@@ -215,9 +219,8 @@ fn is_of_bundle(root: &Path, Patch { path, change, .. }: &Patch) -> bool {
 /// Whether a file starts as casefile's bundles do.
 pub(crate) fn is_bundle(file: &Path) -> bool {
     is_markdown(file)
-        && worktree::head(file, 8192).is_ok_and(|(bytes, _)| {
-            is_marked(git::text(&bytes).trim_start_matches('\u{feff}'), "<!-- casefile:")
-        })
+        && worktree::head(file, 8192)
+            .is_ok_and(|(bytes, _)| is_marked(git::text(&bytes).trim_start_matches('\u{feff}'), ""))
 }
 
 /// Only Markdown counts, so that no source file can hide from a review behind the marker.
@@ -226,6 +229,7 @@ fn is_markdown(path: &Path) -> bool {
     ending.eq_ignore_ascii_case("md") || ending.eq_ignore_ascii_case("markdown")
 }
 
-fn is_marked(text: &str, marker: &str) -> bool {
-    text.lines().take(20).any(|line| line.starts_with(marker))
+fn is_marked(text: &str, sign: &str) -> bool {
+    let mut lines = text.lines().filter_map(|line| line.strip_prefix(sign)).take(20);
+    lines.any(|line| line.starts_with("<!-- casefile: {"))
 }

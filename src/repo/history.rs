@@ -1,10 +1,10 @@
 //! Where the work starts: before the agent's first commit, at a merge base, or at HEAD.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use super::git::{self, Git};
-use super::{Commit, LoggedCommit, Request, some_of};
+use super::{Commit, Fingerprint, LoggedCommit, Request, some_of};
 use crate::wording::counted;
 use crate::{Error, Result};
 
@@ -51,7 +51,7 @@ pub(super) struct Span {
 pub(super) fn span(git: &Git, head: Option<&str>, request: &Request) -> Result<Span> {
     match (head, &request.base) {
         (Some(head), Some(base)) => between(git, Some(merge_base(git, base, head)?), head, 0),
-        (Some(head), None) => of_logged_commits(git, head, &request.commits),
+        (Some(head), None) => of_logged_commits(git, head, request),
         (None, Some(base)) => {
             let root = git.root.display();
             Err(Error::new(format!("cannot start from `{base}`: {root} has no commits yet"))
@@ -78,29 +78,54 @@ fn merge_base(git: &Git, base: &str, head: &str) -> Result<String> {
     })
 }
 
-fn of_logged_commits(git: &Git, head: &str, logged: &[LoggedCommit]) -> Result<Span> {
-    let at_head = Span { start: Some(head.to_owned()), ..Span::default() };
-    if logged.is_empty() {
-        return Ok(at_head);
+fn of_logged_commits(git: &Git, head: &str, request: &Request) -> Result<Span> {
+    let logged = &request.commits;
+    let earlier =
+        request.earlier.as_ref().map(Fingerprint::start).filter(|&start| start != Some(head));
+    if logged.is_empty() && earlier.is_none() {
+        return Ok(Span { start: Some(head.to_owned()), ..Span::default() });
     }
     let history = list(git, &[head, "--"], SEARCH_DEPTH + logged.len())?;
-    let own: HashSet<&str> = logged
-        .iter()
-        .filter_map(|commit| find(commit, &history, logged.len()))
-        .map(|found| found.hash.as_str())
-        .collect();
-    let Some(first) = history.iter().rfind(|commit| own.contains(&*commit.hash)) else {
-        return Ok(at_head);
+    let (mut own, mut lost, mut was_rewritten) = (HashSet::new(), BTreeSet::new(), false);
+    for commit in logged {
+        let hash = commit.hash.as_deref();
+        match find(commit, &history, logged.len()) {
+            Some(found) => {
+                was_rewritten |= hash.is_some_and(|hash| !found.hash.starts_with(hash));
+                own.insert(found.hash.as_str());
+            }
+            None => lost.extend(hash.map(|hash| short(hash).to_owned())),
+        }
+    }
+    // After a rebase, the earlier start would bring in all that the branch was moved over.
+    let earlier = earlier.filter(|_| !was_rewritten);
+    let first = history.iter().rfind(|commit| {
+        own.contains(&*commit.hash) || Some(commit.first_parent.as_deref()) == earlier
+    });
+    let mut span = match first {
+        Some(first) => from_before(git, first, head, &own)?,
+        None => Span { start: Some(head.to_owned()), ..Span::default() },
     };
+    if !lost.is_empty() {
+        span.remarks.push(format!(
+            "HEAD's history lacks {} that the log shows (amended, reset or on another branch): {}.",
+            counted(lost.len(), "commit"),
+            some_of(&Vec::from_iter(lost))
+        ));
+    }
+    Ok(span)
+}
+
+fn from_before(git: &Git, first: &PastCommit, head: &str, own: &HashSet<&str>) -> Result<Span> {
     if first.first_parent.is_none() && git.is_shallow()? {
-        let mut span = between(git, Some(first.hash.clone()), head, logged.len())?;
+        let mut span = between(git, Some(first.hash.clone()), head, own.len())?;
         span.remarks.push(format!(
             "The diff lacks the agent's commit {}, whose parent is not in this shallow clone.",
             short(&first.hash)
         ));
         return Ok(span);
     }
-    let mut span = between(git, first.first_parent.clone(), head, logged.len())?;
+    let mut span = between(git, first.first_parent.clone(), head, own.len())?;
     let foreign = span.commits.iter().filter(|commit| !own.contains(&*commit.hash));
     let foreign: Vec<_> = foreign.map(|commit| short(&commit.hash).to_owned()).collect();
     if !foreign.is_empty() {

@@ -69,6 +69,8 @@ pub(crate) struct Request {
     /// Start from the merge base with this ref, whatever the log says of commits.
     pub base: Option<String>,
     pub commits: Vec<LoggedCommit>,
+    /// Of a bundle that is being renewed. Its work stays in the diff, whoever has committed it since.
+    pub earlier: Option<Fingerprint>,
     /// Absolute paths that the work changed; those outside the repository are passed over.
     pub touched: Vec<PathBuf>,
     /// Absolute paths that are no part of the work, such as the bundle itself.

@@ -170,3 +170,38 @@ fn show_prints_items_whole_even_those_that_the_page_left_out() {
     assert_has(&sandbox.run(&["show", "b.md", "P1"]).exits(2).stderr, "--source");
     sandbox.run(&["show", "b.md", "P1", "--source", "moved.jsonl"]).exits(0);
 }
+
+#[test]
+fn words_typed_inside_the_prompt_survive_a_declare() {
+    let sandbox = bundled(&work(), &[]);
+    sandbox.write(
+        "b.md",
+        sandbox.read("b.md").replace("look hardest? -->", "look hardest? At the retry. -->"),
+    );
+    sandbox.run(&["declare", "b.md", "--focus", "The dates."]).exits(0);
+    assert_has(&sandbox.read("b.md"), "At the retry. -->\n\nThe dates.");
+}
+
+#[test]
+fn work_that_the_user_has_committed_stays_in_a_refreshed_diff() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("inn", &[("a.py", "x = 1\n"), ("SKILL.md", "Be kind.\n")]);
+    sandbox.write("inn/a.py", "x = 2\n");
+    let log = Session::within(repo)
+        .prompt("Go")
+        .edit("a.py", "x = 1", "x = 2")
+        .save(&sandbox, "log.jsonl");
+    sandbox.run(&[&log, "--out", "inn/b.md"]).exits(0);
+    sandbox.run(&["declare", "inn/b.md", "--rejected", "A cache."]).exits(0);
+    sandbox.git("inn", &["add", "."]);
+    sandbox.git("inn", &["commit", "-qm", "Raise x"]);
+    sandbox.run(&["refresh", "inn/b.md"]).exits(0);
+    assert_has(&sandbox.read("inn/b.md"), "+x = 2");
+    sandbox.run(&["--check", "inn/b.md", "--verify"]).exits(0);
+
+    sandbox.write("inn/SKILL.md", "<!-- casefile: {\"format\":1} -->\nBe rude.\n");
+    assert_has(
+        &sandbox.run(&["--check", "inn/b.md", "--verify"]).exits(1).stdout,
+        "SKILL.md has changes",
+    );
+}

@@ -140,3 +140,23 @@ fn list_marks_the_choice_and_redacts() {
     assert_has(&text, "* 2026-03-05T09:00:01Z  Claude Code");
     assert_lacks(&text, &fake_token());
 }
+
+#[test]
+fn a_log_without_work_is_passed_over_and_one_from_a_deleted_folder_is_not() {
+    let sandbox = two_projects();
+    claude(
+        &sandbox,
+        ".claude/projects/p/gone.jsonl",
+        &sandbox.path("here/gone"),
+        "from a deleted folder",
+        6,
+    );
+    claude(
+        &sandbox,
+        ".claude/projects/p/clear.jsonl",
+        &sandbox.path("here"),
+        "<command-name>/clear</command-name>",
+        7,
+    );
+    assert_eq!(taken(&sandbox, "here", &[], &[]).0, "from a deleted folder");
+}

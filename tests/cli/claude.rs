@@ -298,3 +298,21 @@ fn web_and_mcp_calls_and_the_users_own_commands_are_listed() {
         ["git status | clean | unknown | true"]
     );
 }
+
+#[test]
+fn words_that_only_resemble_the_clients_are_kept() {
+    let resumed = "This session is being continued from a previous conversation, I think.";
+    let session = Session::new()
+        .prompt("<system-reminder> shows in my logs")
+        .prompt("Fix it\n<system-reminder>noise</system-reminder>")
+        .record(
+            json!({"type": "user", "origin": {"kind": "human"}, "message": {"content": resumed}}),
+        );
+    let evidence =
+        failing(session, "./release", "error: this requires approval from a maintainer").evidence();
+    assert_eq!(
+        rows(&evidence, "prompts", &["text"]),
+        ["<system-reminder> shows in my logs", "Fix it", resumed]
+    );
+    assert_eq!(rows(&evidence, "commands", ENDINGS), ["./release | null | failed"]);
+}

@@ -294,3 +294,30 @@ fn a_test_after_a_patch_in_the_same_script_is_not_stale() {
         assert_has(&page, "Findings: none.");
     }
 }
+
+#[test]
+fn a_setting_that_rejects_a_patch_is_not_the_user() {
+    let body = patch("*** Delete File: a.py");
+    let evidence = Rollout::legacy()
+        .prompt("Go")
+        .custom_call("1", "apply_patch", &body)
+        .output("1", "patch rejected: outside the project; rejected by user approval settings")
+        .custom_call("2", "apply_patch", &body)
+        .output("2", "patch rejected by user")
+        .evidence();
+    assert_eq!(rows(&evidence, "refused", &["by"]), ["client", "user"]);
+}
+
+#[test]
+fn a_poll_that_fails_takes_nothing_back_and_typing_into_a_shell_is_a_command() {
+    let ended = |end: &str| format!("Wall time: 1 seconds\nProcess {end}\nOutput:\n");
+    let evidence = Rollout::legacy()
+        .call("a", "exec_command", json!({"cmd": "bash -i"}))
+        .output("a", ended("running with session ID 5"))
+        .call("b", "write_stdin", json!({"session_id": 5}))
+        .output("b", "failed to parse function arguments: x")
+        .call("c", "write_stdin", json!({"session_id": 5, "chars": "make\n"}))
+        .output("c", ended("exited with code 1"))
+        .evidence();
+    assert_eq!(rows(&evidence, "commands", ENDINGS), ["bash -i | 1 | ", "make | null | "]);
+}

@@ -113,6 +113,8 @@ fn the_patterns_of_the_logs_project_hold_from_any_folder() {
     let repo = sandbox.repo("inn", &[(".casefile.toml", "[redact]\npatterns = ['room-\\d+']\n")]);
     let log = Session::within(repo).prompt("Open room-101").save(&sandbox, "log.jsonl");
     assert_lacks(&everything(&sandbox, &log, &[], &["P1"]), "room-101");
+    sandbox.write(".claude/projects/p/s.jsonl", sandbox.read("log.jsonl"));
+    assert_has(&sandbox.run(&["list"]).exits(0).stdout, "Open «redacted:");
 }
 
 #[test]
@@ -128,4 +130,31 @@ fn no_control_character_gets_out() {
     let all = everything(&sandbox, &log, &[], &["P1", "C1", "E1"])
         + &sandbox.run(&[text]).exits(2).stderr;
     assert!(!all.contains(['\u{1b}', '\u{7}', '\u{202e}', '\r', '\u{9b}']), "{all:?}");
+}
+
+#[test]
+fn a_repository_of_dotfiles_is_no_part_of_the_work() {
+    let sandbox = Sandbox::new();
+    sandbox.git("", &["init", "-q"]);
+    sandbox.write("diary.txt", "DEAR DIARY");
+    sandbox.write("plain/a.py", "x = 2");
+    let plan = sandbox.write(".claude/plan.md", "A plan");
+    let session = Session::within(sandbox.path("plain")).edit("a.py", "x = 1", "x = 2").edit(
+        plan.to_str().unwrap(),
+        "",
+        "A plan",
+    );
+    let page = sandbox.page(&session.save(&sandbox, "log.jsonl"), &[]);
+    assert_has(&page, "+x = 2");
+    assert_lacks(&page, "DEAR DIARY");
+}
+
+#[test]
+fn a_credential_file_is_known_however_a_command_prints_it() {
+    for command in ["git show HEAD:.env", "git diff .env", "cat .env* | head"] {
+        let output =
+            Session::new().run(command, "ZONE=south", 0).evidence()["commands"][0]["output"]
+                .to_string();
+        assert!(output.contains("ZONE=«redacted:"), "{command}: {output}");
+    }
 }

@@ -46,6 +46,7 @@ fn only_force_overwrites_what_an_author_wrote() {
         ("### review focus\n", "### Review Focus\r\nThe retry\r\n"),
         ("- [ ] timers", "- [x] timers"),
         ("First goal", "My goal"),
+        ("look hardest? -->", "look hardest? At the retry. -->"),
         ("## Drill-down\n", "## Drill-down\nSee also the wiki.\n"),
     ] {
         let written = blank.replace(from, to);
@@ -145,4 +146,17 @@ fn completions_and_the_man_page_know_every_command() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.run(&["completions", "bash"]).exits(0).stdout, "--include-subagents");
     assert_has(&sandbox.run(&["man"]).exits(0).stdout, "CASEFILE BOARD CREATE");
+}
+
+#[test]
+fn a_commit_left_on_another_branch_is_named() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("inn", &[("a.py", "x = 1\n")]);
+    sandbox.git("inn", &["checkout", "-qb", "side"]);
+    sandbox.write("inn/a.py", "x = 2\n");
+    let said = sandbox.git("inn", &["commit", "-am", "Raise x"]);
+    sandbox.git("inn", &["checkout", "-q", "main"]);
+    let log =
+        Session::within(repo).run("git commit -am 'Raise x'", &said, 0).save(&sandbox, "log.jsonl");
+    assert_has(&sandbox.page(&log, &[]), &format!("on another branch): {}.", &said[6..13]));
 }

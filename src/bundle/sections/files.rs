@@ -199,7 +199,7 @@ fn file_diff(material: &Material, plan: &Plan, file: &File, language: Language) 
         shown
             .into_iter()
             .fold(block, |block, &key| {
-                block.clip("", &material.texts[key].start(plan.room(key)), &name)
+                block.clip("", &material.texts[key].mostly_start(plan.room(key)), &name)
             })
             .finish(),
     )

@@ -54,14 +54,15 @@ fn is_denial(line: &str) -> bool {
     const STARTS: &[&str] = &[
         "Claude requested permissions",
         "PreToolUse:",
+        "Permission to use ",
+        "Permission to edit ",
         "Command contains ",
         "This Bash command contains",
     ];
-    const PHRASES: &[&str] =
-        &["requires approval", "was blocked. For security", "operation blocked by hook"];
+    const PHRASES: &[&str] = &["was blocked. For security", "operation blocked by hook"];
     STARTS.iter().any(|start| line.starts_with(start))
         || PHRASES.iter().any(|phrase| line.contains(phrase))
-        || (line.starts_with("Permission to use ") || line.starts_with("Permission to edit "))
+        || line.trim_end_matches('.').ends_with("requires approval")
 }
 
 fn reads_like_speech(line: &str) -> bool {

@@ -200,7 +200,8 @@ fn assistant_parts(record: Json, reading: &mut Reading) -> Parts {
 fn statement(text: &str, reading: &mut Reading) -> Option<Part> {
     // Models without thinking blocks may think in tags instead.
     let aloud = words::after_elements(text, &["thinking"]).trim();
-    (!aloud.is_empty()).then(|| Part::Statement(reading.keep(|| aloud)))
+    (!aloud.is_empty() && !aloud.starts_with("<thinking>"))
+        .then(|| Part::Statement(reading.keep(|| aloud)))
 }
 
 fn attachment_parts(record: Json, reading: &mut Reading) -> Option<Parts> {

@@ -171,9 +171,13 @@ pub(super) fn merged(streams: [&str; 2]) -> String {
     streams.into_iter().filter(|stream| !stream.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn without_reminder(mut text: &str) -> &str {
+/// The client appends reminders on lines of their own.
+pub(super) fn without_reminder(mut text: &str) -> &str {
     while text.trim_end().ends_with("</system-reminder>") {
         let Some((before, _)) = text.rsplit_once("<system-reminder>") else { break };
+        if !before.is_empty() && !before.ends_with('\n') {
+            break;
+        }
         text = before.trim_end();
     }
     text

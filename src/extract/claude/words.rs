@@ -1,7 +1,7 @@
 //! Tells what a person typed from what the client put in the person's mouth.
 
 use crate::extract::json::Json;
-use crate::extract::reading::{CommandLine, Key, Reading, element, key_of, leading_number};
+use crate::extract::reading::{CommandLine, IMAGE, Key, Reading, element, key_of, leading_number};
 use crate::trace::{Outcome, Text};
 
 /// Elements that the client puts before, or in place of, what was typed.
@@ -99,6 +99,7 @@ pub(super) fn read(
     reading: &mut Reading,
 ) -> Vec<Words> {
     let (mut found, mut typed) = (Vec::new(), Vec::new());
+    let is_known_human = origin.text("kind") == "human";
     for text in content.texts().map(|text| after_elements(text, INJECTED)) {
         let starts = |start: &str| text.starts_with(start);
         if starts("<task-notification>") {
@@ -115,12 +116,14 @@ pub(super) fn read(
             let streams =
                 ["bash-stdout", "bash-stderr"].map(|name| element(text, name).unwrap_or_default());
             found.push(Words::ShellOutput(reading.keep(|| super::reply::merged(streams))));
-        } else if !text.is_empty() && !INJECTED_STARTS.iter().copied().any(starts) {
-            typed.push(text);
+        } else if !text.is_empty()
+            && (is_known_human || !INJECTED_STARTS.iter().copied().any(starts))
+        {
+            typed.push(super::reply::without_reminder(text));
         }
     }
     if typed.is_empty() && content.items().any(|block| block.text("type") == "image") {
-        typed.push("[an image]");
+        typed.push(IMAGE);
     }
     if !typed.is_empty() && matches!(origin.text("kind"), "" | "human") {
         found.push(Words::Prompt { text: reading.keep(|| typed.join("\n")), mid_turn });
@@ -136,7 +139,9 @@ pub(super) fn after_elements<'a>(text: &'a str, names: &[&str]) -> &'a str {
             tag.strip_prefix(**name).is_some_and(|after| after.starts_with(['>', ' ']))
         };
         let Some(name) = names.iter().find(opens) else { break };
-        rest = rest.split_once(&format!("</{name}>")).map_or("", |(_, after)| after.trim_start());
+        // Whoever leaves a tag open is only talking about it.
+        let Some((_, after)) = rest.split_once(&format!("</{name}>")) else { break };
+        rest = after.trim_start();
     }
     rest
 }

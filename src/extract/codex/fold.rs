@@ -37,6 +37,8 @@ pub(super) struct Fold<'r> {
     pub commands: FxHashMap<Key, usize>,
     /// Commands that an event has told of. It is fuller than any output.
     pub reported: FxHashSet<usize>,
+    /// Commands that started a shell to type into.
+    shells: FxHashSet<usize>,
     /// Direct calls to outside tools, which an event may tell of again.
     lookups: FxHashSet<Key>,
     pub scripts: Scripts,
@@ -53,6 +55,7 @@ pub(super) struct Fold<'r> {
 /// A call that has no output yet.
 pub(super) enum Pending {
     Command(usize),
+    Poll(usize),
     Patch { step: Step, files: Vec<PatchedFile>, folder: Arc<str> },
     Script(Box<RunningScript>),
     Read { moment: Moment, path: Arc<str> },
@@ -63,7 +66,7 @@ pub(super) enum Pending {
 
 impl<'r> Fold<'r> {
     pub(super) fn new(recorder: &'r mut Recorder, agent: u32) -> Self {
-        let (cwd, repeats, pending, commands, reported, lookups, scripts, turns, subagents) =
+        let (cwd, repeats, pending, commands, reported, shells, lookups, scripts, turns, subagents) =
             Default::default();
         let (user_shell, undone_since, unannounced) = (None, None, Some(Vec::new()));
         Self {
@@ -74,6 +77,7 @@ impl<'r> Fold<'r> {
             pending,
             commands,
             reported,
+            shells,
             lookups,
             scripts,
             user_shell,
@@ -199,7 +203,9 @@ impl<'r> Fold<'r> {
 
     pub(super) fn start_command(&mut self, place: Place, shell: Shell) -> usize {
         let cwd = self.folder(&shell.folder);
-        self.recorder.start_command(place, shell.line, cwd)
+        let index = self.recorder.start_command(place, shell.line, cwd);
+        self.shells.extend(shell.is_interactive.then_some(index));
+        index
     }
 
     fn call(&mut self, place: Place, id: Key, call: Call) -> Pending {
@@ -214,8 +220,8 @@ impl<'r> Fold<'r> {
                 files,
                 folder: self.folder(&folder),
             },
-            Call::Poll { session } => {
-                self.command_of(session).map_or(Pending::Other, Pending::Command)
+            Call::Poll { session, typed } => {
+                self.poll(place, session, typed).map_or(Pending::Other, Pending::Poll)
             }
             Call::Script(script) => Pending::Script(self.start_script(place, *script)),
             Call::WaitForScript { cell } => {
@@ -233,14 +239,30 @@ impl<'r> Fold<'r> {
         }
     }
 
-    pub(super) fn command_of(&self, session: Option<Key>) -> Option<usize> {
-        self.commands.get(&session?).copied()
+    /// The command that a poll asks after. A line typed into a shell is a command of its own,
+    /// whose exit status the log does not have.
+    pub(super) fn poll(
+        &mut self,
+        place: Place,
+        session: Option<Key>,
+        typed: Option<CommandLine>,
+    ) -> Option<usize> {
+        let index = *self.commands.get(&session?)?;
+        if let Some(line) = typed.filter(|_| self.shells.contains(&index)) {
+            let cwd = self.recorder.command(index).cwd.clone();
+            self.recorder.start_command(place, line, cwd);
+        }
+        Some(index)
     }
 
     fn output(&mut self, place: Place, id: Key, Output { status, text, news }: Output) {
         let Some(pending) = self.pending.remove(&id) else { return };
         match (pending, news) {
-            (Pending::Command(index), _) => self.update_command(index, status, text),
+            // A poll that went wrong says nothing of its command.
+            (Pending::Poll(_), _) if matches!(status, Status::Plain | Status::Refused { .. }) => {}
+            (Pending::Command(index) | Pending::Poll(index), _) => {
+                self.update_command(index, status, text)
+            }
             (Pending::Patch { step, files, folder }, news) => {
                 let result = match (news, status) {
                     (News::PatchApplied, _) => PatchResult::Applied,

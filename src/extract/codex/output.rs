@@ -139,7 +139,7 @@ pub(super) fn unwrap(text: &str) -> (Status, std::borrow::Cow<'_, str>) {
         "unsupported call",
     ];
     let first_line = text.lines().next().unwrap_or_default();
-    if first_line.contains("rejected by user") {
+    if first_line.trim_end_matches(['"', '\\', ')', ' ', '}']).ends_with("rejected by user") {
         (Status::Refused { by_user: true }, "".into())
     } else if DENIALS.iter().any(|start| text.starts_with(start))
         || first_line.contains("` rejected: ")

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::output::{self, Output, Status};
 use super::tools::{self, Call, Execution, FileChange};
 use crate::extract::json::Json;
-use crate::extract::reading::{CommandLine, Dialect, Key, Meaning, Reading, element, key_of};
+use crate::extract::reading::{
+    CommandLine, Dialect, IMAGE, Key, Meaning, Reading, element, key_of,
+};
 use crate::extract::sieve::Shape::{self, All};
 use crate::extract::sieve::only;
 use crate::trace::Text;
@@ -227,6 +229,10 @@ fn event(item: Json, reading: &mut Reading) -> Meaning<Event> {
         speech(by_user, text, true, reading).map_or(Meaning::Nothing, Meaning::Event)
     };
     Meaning::Event(match kind {
+        "user_message" if item.text("message").trim().is_empty() => return speech(true, IMAGE),
+        "UserMessage" if item.get("content").texts().next().is_none() => {
+            return speech(true, IMAGE);
+        }
         "user_message" => return speech(true, item.text("message")),
         "agent_message" => return speech(false, item.text("message")),
         "UserMessage" => return speech(true, &item.get("content").joined_text()),

@@ -117,9 +117,10 @@ impl Fold<'_> {
                     self.scripts.unreported.entry(key).or_default().push_back(index);
                     slots.push(Slot { command: Some(index), starts: Some(key), ..slot });
                 }
-                Some(Call::Poll { session }) => {
-                    slots.push(Slot { command: self.command_of(session), ..slot })
-                }
+                Some(Call::Poll { session, typed }) => slots.push(Slot {
+                    command: self.poll(place, session, typed.filter(|_| certain)),
+                    ..slot
+                }),
                 Some(Call::Read { path }) if certain => {
                     let (moment, path) = (self.recorder.moment(place), self.folder(&path));
                     self.recorder.read(moment, path, Text::Empty);
@@ -254,6 +255,11 @@ impl Fold<'_> {
 
     fn settle(&mut self, place: Place, slot: Option<&Slot>, (status, output): (Status, Text)) {
         let index = match slot {
+            Some(Slot { starts: None, is_built: false, .. })
+                if matches!(status, Status::Refused { .. }) =>
+            {
+                return;
+            }
             Some(&Slot { command: Some(index), .. }) => index,
             Some(Slot { is_built: false, .. }) => return,
             // Its event will name it.

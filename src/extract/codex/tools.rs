@@ -20,6 +20,7 @@ pub(super) enum Call {
     /// More input for, and output from, a command that is still running.
     Poll {
         session: Option<Key>,
+        typed: Option<CommandLine>,
     },
     Script(Box<Script>),
     WaitForScript {
@@ -42,6 +43,8 @@ pub(super) struct Shell {
     pub line: CommandLine,
     /// Relative to the turn's.
     pub folder: Box<str>,
+    /// It only starts a shell, whose commands are typed into it later.
+    pub is_interactive: bool,
 }
 
 pub(super) struct Script {
@@ -119,7 +122,9 @@ fn function(name: &str, arguments: Json, reading: &mut Reading) -> Call {
             }
         }
         "apply_patch" => patch_call(arguments.text("input"), folder, reading),
-        "write_stdin" => Call::Poll { session: output::session_key(arguments.get("session_id")) },
+        "write_stdin" => {
+            poll(output::session_key(arguments.get("session_id")), arguments.text("chars"), reading)
+        }
         "wait" => Call::WaitForScript { cell: output::session_key(arguments.get("cell_id")) },
         "view_image" | "read_file" => Call::Read {
             path: arguments.first_text(&["path", "file_path"]).unwrap_or_default().into(),
@@ -170,8 +175,23 @@ fn shell_call(line: &str, folder: &str, reading: &mut Reading) -> Call {
             let folder = std::path::Path::new(folder).join(&only.folder);
             patch_call(&only.body, &folder.to_string_lossy(), reading)
         }
-        _ => Call::Shell(Shell { line: analysed, folder: folder.into() }),
+        _ => Call::Shell(Shell {
+            line: analysed,
+            folder: folder.into(),
+            is_interactive: is_bare_shell(line),
+        }),
     }
+}
+
+fn is_bare_shell(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    let program = words.next().map(crate::shell::paths::name);
+    matches!(program, Some("sh" | "bash" | "zsh")) && words.all(|word| word.starts_with('-'))
+}
+
+fn poll(session: Option<Key>, typed: &str, reading: &mut Reading) -> Call {
+    let is_line = typed.ends_with('\n') && !typed.trim().is_empty();
+    Call::Poll { session, typed: is_line.then(|| reading.command_line(typed.trim())) }
 }
 
 fn patch_call(body: &str, folder: &str, reading: &mut Reading) -> Call {
@@ -191,7 +211,11 @@ fn script_call(source: &str, reading: &mut Reading) -> Script {
                     shell_call(line, used.literal("workdir").unwrap_or_default(), reading)
                 })
             }
-            "write_stdin" => Some(Call::Poll { session: used.literal("session_id").map(key_of) }),
+            "write_stdin" => Some(poll(
+                used.literal("session_id").map(key_of),
+                used.literal("chars").unwrap_or_default(),
+                reading,
+            )),
             "view_image" => Some(
                 used.literal("path").map_or(Call::Other, |path| Call::Read { path: path.into() }),
             ),

@@ -142,7 +142,7 @@ fn a_flood_of_untracked_files_is_listed_and_does_not_crowd_out_the_work() {
 #[test]
 fn bundles_are_no_part_of_the_work() {
     let inn = Scratch::new(
-        "mark() { printf '# Review\\n\\n<!-- casefile: 1 -->\\n' >$1; }
+        "mark() { printf '# Review\\n\\n<!-- casefile: {} -->\\n' >$1; }
         mark old.md; mark gone.md; save Start; echo more >>old.md; rm gone.md
         mark new.md; mark sly.py; echo {} >out.json",
     );

@@ -17,7 +17,7 @@ fn staging_committing_and_cloning_are_no_drift() {
     for (script, folder) in [
         ("touch edited other", "."),
         ("git add -A", "."),
-        ("echo '<!-- casefile: 1 -->' >review.md; save Work; git clone -q . ../clone", "../clone"),
+        ("echo '<!-- casefile: {} -->' >review.md; save Work; git clone -q . ../clone", "../clone"),
         ("save Work; git clone -q -c core.autocrlf=true . ../clone", "../clone"),
     ] {
         assert_eq!(drift_after(script, folder), [""; 0], "{script}");
