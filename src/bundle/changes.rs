@@ -49,6 +49,14 @@ pub(super) enum State {
     },
     /// Edited by the log's account, and in a repository whose diff lacks it.
     NotInDiff,
+    /// The old name of a file that the diff has under its new one.
+    MovedAway,
+}
+
+impl State {
+    pub(super) fn is_in_diff(self) -> bool {
+        !matches!(self, Self::NotInDiff | Self::MovedAway)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -229,6 +237,9 @@ pub(super) fn choose<'a>(
 fn logged_file(evidence: &Evidence, edit: &Edit, real: &str, label: Key) -> File {
     let repo = evidence.repos.iter().position(|repo| Path::new(real).starts_with(&repo.root));
     let state = match (repo, edit.change) {
+        (Some(index), Change::Deleted) if was_renamed(&evidence.repos[index], real) => {
+            State::MovedAway
+        }
         (Some(_), _) => State::NotInDiff,
         (None, Change::Created) => State::Added,
         (None, _) => State::Modified,
@@ -243,6 +254,13 @@ fn logged_file(evidence: &Evidence, edit: &Edit, real: &str, label: Key) -> File
         ids: Vec::new(),
         is_generated: is_generated(real, ""),
     }
+}
+
+fn was_renamed(repo: &RepoState, path: &str) -> bool {
+    let inside = Path::new(path).strip_prefix(&repo.root);
+    repo.files.iter().any(
+        |file| matches!(&file.kind, ChangeKind::Renamed { from } if inside == Ok(Path::new(from))),
+    )
 }
 
 /// Beside a real diff, scratch files outside the session's folder are listed and no more.

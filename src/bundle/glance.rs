@@ -1,7 +1,6 @@
 //! The few lines at the top that tell a reviewer where to look.
 
 use super::budget::Plan;
-use super::changes::State;
 use super::markdown::{self, INLINE, short};
 use super::material::{Found, Material};
 use super::{counted, say, sections, timeline};
@@ -72,7 +71,7 @@ pub(super) fn remarks(material: &Material) -> Vec<String> {
 }
 
 fn size(material: &Material, language: Language) -> String {
-    let changed = material.changes.files.iter().filter(|file| file.state != State::NotInDiff);
+    let changed = material.changes.files.iter().filter(|file| file.state.is_in_diff());
     let (count, added, removed) = changed.fold((0, 0, 0), |(count, added, removed), file| {
         (count + 1, added + file.added, removed + file.removed)
     });

@@ -165,7 +165,7 @@ impl Form<'_> {
                 State::Modified => ("modified", None),
                 State::Deleted => ("deleted", None),
                 State::Renamed { from } => ("renamed", Some(self.name(from))),
-                State::NotInDiff => return None,
+                State::NotInDiff | State::MovedAway => return None,
             };
             let (path, diff) = (self.name(file.label), self.hunks(file));
             Some(

@@ -160,3 +160,15 @@ fn a_commit_left_on_another_branch_is_named() {
         Session::within(repo).run("git commit -am 'Raise x'", &said, 0).save(&sandbox, "log.jsonl");
     assert_has(&sandbox.page(&log, &[]), &format!("on another branch): {}.", &said[6..13]));
 }
+
+#[test]
+fn the_old_name_of_a_renamed_file_is_not_called_missing() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("inn", &[("a.py", "x = 1\n")]);
+    sandbox.git("inn", &["mv", "a.py", "b.py"]);
+    let log = Session::within(repo).run("git mv a.py b.py", "", 0).save(&sandbox, "log.jsonl");
+    assert_has(
+        &sandbox.page(&log, &[]),
+        "- `b.py` renamed from `a.py` · C1\n- `a.py` renamed · C1\n",
+    );
+}

@@ -45,6 +45,7 @@ fn file_line(material: &Material, file: &File, language: Language) -> String {
         State::Untracked => say!(language, "untracked", "未跟踪"),
         State::Modified => say!(language, "modified", "修改"),
         State::Deleted => say!(language, "deleted", "删除"),
+        State::MovedAway => say!(language, "renamed", "已改名"),
         State::NotInDiff => say!(language, "edited, but not in the diff", "已编辑，但不在 diff 中"),
         State::Renamed { from } => {
             let from = short(&material.texts[from], INLINE);
@@ -101,11 +102,8 @@ pub(in crate::bundle) fn files_without_diff<'m>(
     plan: &Plan,
 ) -> impl Iterator<Item = &'m File> {
     material.changes.files.iter().filter(|file| {
-        let has_diff = if file.repo.is_some() {
-            file.state != State::NotInDiff
-        } else {
-            !file.hunks.is_empty()
-        };
+        let has_diff =
+            if file.repo.is_some() { file.state.is_in_diff() } else { !file.hunks.is_empty() };
         has_diff && !file.hunks.iter().any(|&key| plan.shows(key))
     })
 }
@@ -126,7 +124,7 @@ pub(in crate::bundle) fn diff(material: &Material, plan: &Plan, language: Langua
             .changes
             .files
             .iter()
-            .any(|file| file.repo == Some(index) && file.state != State::NotInDiff);
+            .any(|file| file.repo == Some(index) && file.state.is_in_diff());
         let mut lead = match is_unchanged {
             true => say!(
                 language,
