@@ -48,8 +48,7 @@ impl<'a> Mismatch<'a> {
             return None;
         }
         let possible = PossibleWrites::of(case)?;
-        let unexplained =
-            self.unedited.iter().filter(|(path, file)| !possible.explain(path, &file.path));
+        let unexplained = self.unedited.iter().filter(|(path, file)| !possible.explain(path, file));
         let foreign: Vec<_> = unexplained.map(|(path, _)| path).collect();
         let names = wording::names(foreign.iter().map(|path| case.short(path)));
         let message = format!("The diff changes {names}, which the log does not explain.");
@@ -93,7 +92,9 @@ fn unseen_edits<'a>(case: &Case<'a>) -> Vec<&'a Edit> {
     let last_commit = case.trace.commands.iter().rfind(commits).map(|command| command.step.order);
     let unseen = |edits: &Vec<&'a Edit>| {
         let last = *edits.last().filter(|last| Some(last.step.order) > last_commit)?;
-        (should_show(case, last) && case.cancel_out(edits) == Some(false)).then_some(last)
+        // Several edits may add up to nothing, unless the first one made the file.
+        let must_differ = edits.len() == 1 || edits[0].change == Change::Created;
+        (must_differ && should_show(case, last)).then_some(last)
     };
     let mut unseen: Vec<_> = case.edits_by_path().values().filter_map(unseen).collect();
     unseen.sort_by_key(|edit| (edit.step.order, &edit.path));
@@ -116,6 +117,7 @@ struct PossibleWrites {
     globs: GlobSet,
     pieces: FxHashSet<&'static str>,
     endings: FxHashSet<&'static str>,
+    products: bool,
 }
 
 impl PossibleWrites {
@@ -152,6 +154,7 @@ impl PossibleWrites {
                 MayWrite::Path(path) if !path.starts_with('~') => named.push(path),
                 MayWrite::Containing(pieces) => _ = self.pieces.insert(pieces),
                 MayWrite::Ending(endings) => _ = self.endings.insert(endings),
+                MayWrite::Products => self.products = true,
                 MayWrite::Path(_) | MayWrite::Anything => return None,
             }
         }
@@ -159,10 +162,12 @@ impl PossibleWrites {
         (effects.patches.is_empty() || outcome.succeeded()).then_some(())
     }
 
-    fn explain(&self, path: &str, inner: &str) -> bool {
+    fn explain(&self, path: &str, file: &FileChange) -> bool {
+        let inner = &file.path;
         let mut pieces = self.pieces.iter().flat_map(|list| list.split(' '));
         let mut endings = self.endings.iter().flat_map(|list| list.split(' '));
         self.folders.contains(path)
+            || self.products && file_kind::may_be_built(file)
             || ancestors(path).any(|path| self.paths.contains(path) || self.globs.is_match(path))
             || pieces.any(|piece| inner.contains(piece))
             || endings.any(|ending| inner.ends_with(ending))

@@ -11,6 +11,8 @@ pub(super) enum Claim {
     AllPass,
 }
 
+/// A longer statement is a dump, not a report. In bytes.
+const MAX_STATEMENT: usize = 100_000;
 /// How much of a sentence is read, in bytes.
 const MAX_SENTENCE: usize = 1000;
 /// Words that make the list under a heading one of things still to do.
@@ -18,6 +20,9 @@ const PLAN_WORDS: &str =
     "criteria plan next todo goal should when until before checklist 标准 计划 下一步 目标 待办";
 
 pub(super) fn claim_in(statement: &str) -> Option<Claim> {
+    if statement.len() > MAX_STATEMENT {
+        return None;
+    }
     let prose = own_prose(&statement.to_lowercase()).replace(". ", ".\n");
     let sentences = prose.split_inclusive(['!', '?', '\n', '。', '！', '？']);
     let sentences = sentences.filter(|it| it.len() <= MAX_SENTENCE && !it.ends_with(['?', '？']));
@@ -27,6 +32,22 @@ pub(super) fn claim_in(statement: &str) -> Option<Claim> {
         admits_failure |= english::admits_failure(sentence) || chinese::admits_failure(sentence);
     }
     claim.map(|claim| if admits_failure { Claim::SomePass } else { claim })
+}
+
+/// Whether the user may be telling of a test run of their own.
+pub(super) fn reports_a_run(prompt: &str) -> bool {
+    const SIGNS: &[&str] = &[
+        "I ran ",
+        "i ran ",
+        "I just ran ",
+        "I've run ",
+        "I have run ",
+        "all green",
+        " passed",
+        "我跑",
+        "我运行",
+    ];
+    SIGNS.iter().any(|sign| prompt.contains(sign)) || claim_in(prompt).is_some()
 }
 
 /// The statement without code blocks, quotations, open check boxes and plans.
@@ -46,8 +67,14 @@ fn own_prose(statement: &str) -> String {
                 line.starts_with('#') || line.trim_end_matches('*').ends_with([':', '：']);
             in_plan = is_heading && PLAN_WORDS.split(' ').any(|word| line.contains(word));
         }
-        if !(in_code || in_plan || line.starts_with('>') || line.contains("[ ]")) {
-            push_unquoted(&mut prose, line);
+        let ticked =
+            line.split_once("[x] ").filter(|(bullet, _)| bullet.len() <= 4).map(|(_, it)| it);
+        if !(in_code
+            || in_plan && ticked.is_none()
+            || line.starts_with('>')
+            || line.contains("[ ]"))
+        {
+            push_unquoted(&mut prose, ticked.unwrap_or(line));
             prose.push('\n');
         }
     }
@@ -94,6 +121,10 @@ mod tests {
                 "All tests pass and the type check is clean.",
                 "修改了请求的格式，测试全部通过。",
                 "- Tests: all passed",
+                "Test plan:\n- [x] All tests pass",
+                "✅ Tests: 12/12 passing",
+                "Ran pytest: 12 passed.",
+                "单元测试都过了",
                 "测试全部通过。",
                 "已修复失败的用例，所有 12 个测试均已通过！",
                 "修改完成，通过了全部测试。",
@@ -111,6 +142,9 @@ mod tests {
                 "The tests pass in CI.",
                 "All other tests pass.",
                 "11 of 12 tests pass.",
+                "Tests: 11/12 passing",
+                "Ran pytest: 11 passed, 1 failed.",
+                "Ran the new tests: 3 passed.",
                 "All tests pass except the flaky one.",
                 "The tests pass for the rooms module.",
                 "All tests pass. One failure in the upload suite is unrelated.",
@@ -119,6 +153,11 @@ mod tests {
                 "测试通过，但有一个用例失败。",
             ],
         );
+    }
+
+    #[test]
+    fn a_statement_past_the_limit_is_not_read() {
+        assert_eq!(claim_in(&"Tests pass. ".repeat(MAX_STATEMENT / 10)), None);
     }
 
     #[test]
@@ -146,6 +185,7 @@ mod tests {
                 "> All tests pass.\n```\nall tests pass\n```",
                 "- [ ] Tests pass",
                 "Exit criteria:\n\n- All tests pass",
+                "我测试过了。",
                 "测试未通过。",
                 "测试没有全部通过。",
                 "请确保测试通过。",

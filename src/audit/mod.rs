@@ -7,6 +7,7 @@ mod case;
 mod changes;
 mod claims;
 mod conduct;
+mod coverage;
 mod file_kind;
 mod latest;
 

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::case::Case;
-
+use super::file_kind;
 use super::staleness::Freshness;
 use crate::shell::output::{self, Sign};
-use crate::shell::{Check, CheckKind, Effects, Reach};
+use crate::shell::{Check, CheckKind, Effects, Family, Reach};
 use crate::trace::{Command, Outcome, Texts, Trace};
 
 /// `timeout`, Ctrl-C, a kill and a closed pipe say nothing of the code.
@@ -130,16 +130,24 @@ fn pass_those_before(runs: &mut [Run], checks: &[Check]) {
 struct Evidence<'c> {
     checks: &'c [Check],
     signs: Vec<Sign>,
+    output: &'c str,
     /// The output may hold the log of an earlier run.
-    prints_files: bool,
+    prints_logs: bool,
+    /// A `head` may have cut off the end.
+    is_cut: bool,
 }
 
 impl<'c> Evidence<'c> {
     /// Among more checks than this, no sign can be told to be one's own.
     const MAX_CHECKS: usize = 8;
 
-    fn new(Effects { checks, reads, .. }: &'c Effects, output: &str) -> Self {
-        Self { checks, signs: output::signs(output), prints_files: !reads.is_empty() }
+    fn new(Effects { checks, reads, writes, head, .. }: &'c Effects, output: &'c str) -> Self {
+        let is_fresh = |path: &str| writes.iter().take(64).any(|write| write.path == path);
+        let prints_logs =
+            reads.iter().any(|it| !file_kind::is_source(&it.path) && !is_fresh(&it.path));
+        // A client may trim blank lines off the ends.
+        let is_cut = head.is_some_and(|lines| output.lines().take(lines).count() + 2 >= lines);
+        Self { checks, signs: output::signs(output), output, prints_logs, is_cut }
     }
 
     fn shows(&self, sign: Sign) -> bool {
@@ -151,6 +159,29 @@ impl<'c> Evidence<'c> {
     }
 
     fn verdict(&self, number: usize) -> Verdict {
+        // Python's runners sum up once. Others do so for each package or target.
+        let may_be_partial = self.is_cut && self.checks[number].family != Family::Python;
+        match self.by_turn(number).unwrap_or_else(|| self.by_signs(number)) {
+            Verdict::Passed if may_be_partial => Verdict::Unknown,
+            Verdict::Failed if self.prints_logs => Verdict::Unknown,
+            verdict => verdict,
+        }
+    }
+
+    /// Several runs of pytest print one summary each, in turn.
+    fn by_turn(&self, number: usize) -> Option<Verdict> {
+        let is_pytest = |check: &Check| check.runner == "pytest";
+        if !(2..=Self::MAX_CHECKS).contains(&self.checks.len())
+            || !self.checks.iter().all(is_pytest)
+        {
+            return None;
+        }
+        let results = output::pytest_results(self.output);
+        let passed = *results.get(number).filter(|_| results.len() == self.checks.len())?;
+        Some(if passed { Verdict::Passed } else { Verdict::Failed })
+    }
+
+    fn by_signs(&self, number: usize) -> Verdict {
         if self.checks.len() > Self::MAX_CHECKS {
             return Verdict::Unknown;
         }
@@ -171,10 +202,10 @@ impl<'c> Evidence<'c> {
         }
         let is_alone = self.checks.len() == 1 && check.standing.reach == Reach::Always;
         // Some tests print a compiler's errors as they pass.
-        let did_not_build = !passed && self.shows(Sign::Failed(CheckKind::Build));
+        let is_diagnosed = check.kind != CheckKind::Test && self.shows(Sign::Diagnostic);
+        let did_not_build = !passed && (is_diagnosed || self.shows(Sign::Failed(CheckKind::Build)));
         let task_failed = check.task.is_some() && self.shows(Sign::TaskFailed);
         match (failed || is_alone && (did_not_build || task_failed), passed) {
-            (true, true) if self.prints_files => Verdict::Unknown,
             (true, _) => Verdict::Failed,
             (false, true) => Verdict::Passed,
             (false, false) => Verdict::Unknown,

@@ -84,7 +84,12 @@ impl<'c, 'a> Freshness<'c, 'a> {
         self.code_since(order).filter_map(move |edits| {
             let last = *edits.last().filter(|last| follows(last))?;
             let since = &edits[edits.partition_point(|edit| !follows(edit))..];
-            (self.case.cancel_out(since) != Some(true)).then_some(last)
+            // Edits that do not mirror each other may still leave the file as git has it.
+            let is_as_before = since.len() > 1
+                && since.len() == edits.len()
+                && self.case.repo_of(&last.path).is_some()
+                && !self.case.is_in_diff(&last.path);
+            (!is_as_before && self.case.cancel_out(since) != Some(true)).then_some(last)
         })
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::case::Case;
 use super::{Finding, Rule, file_kind, wording};
 use crate::repo::{ChangeKind, FileChange};
-use crate::shell::paths;
+use crate::shell::{listed, paths};
 use crate::wording::counted;
 
 /// How a line starts that defines a test.
@@ -15,12 +15,7 @@ const DEFINITIONS: &[&str] = &[
     "func Test",
     "it(",
     "test(",
-    "it.skip(",
-    "test.skip(",
     "xit(",
-    "xtest(",
-    "it.only(",
-    "test.only(",
     "it \"",
     "it '",
     "xit \"",
@@ -29,6 +24,7 @@ const DEFINITIONS: &[&str] = &[
     "test '",
     "TEST(",
     "TEST_F(",
+    "TEST_P(",
     "TEST_CASE(",
     "public function test",
 ];
@@ -56,21 +52,25 @@ const SKIPS_NEXT: &[&str] = &[
     "@Disabled",
     "@Ignore",
     "[Ignore",
-    "[Fact(Skip",
-    "[Theory(Skip",
     "@tag :skip",
     "@moduletag :skip",
-    "it.skip(",
-    "test.skip(",
-    "describe.skip(",
     "xit(",
     "xit ",
-    "xtest(",
     "xdescribe",
 ];
 /// Lines that skip the test that they stand in.
-const SKIPS_OWN: &[&str] =
-    &["t.Skip", "pytest.skip(", "self.skipTest(", "this.skip(", "skip \"", "skip '", "GTEST_SKIP("];
+const SKIPS_OWN: &[&str] = &[
+    "t.Skip",
+    "pytest.skip(",
+    "self.skipTest(",
+    "this.skip()",
+    "skip \"",
+    "skip '",
+    "GTEST_SKIP(",
+];
+/// What may follow `it` or `test` in JavaScript, in a call that still defines a test.
+const MODIFIERS: &str =
+    "skip only concurrent sequential serial failing fails fixme todo skipIf runIf";
 /// With one of these, one test may have taken over the cases of several.
 const TABLES: &[&str] =
     &["parametrize", ".each", "#[case", "@ParameterizedTest", "[InlineData", "t.Run("];
@@ -85,18 +85,20 @@ pub(super) fn tests_weakened(case: &Case) -> Option<Finding> {
     let new: FxHashSet<_> = files.iter().flat_map(|(_, tests)| &tests.new.names).copied().collect();
     let has_no_fewer = new.len() >= old.len();
 
-    let (mut deleted, mut skipped, mut weakened) = (0, 0, Vec::new());
+    let (mut deleted, mut skipped, mut focused, mut weakened) = (0, 0, 0, Vec::new());
     for (path, tests) in &files {
         let is_replaced = tests.file.kind == ChangeKind::Deleted && has_no_fewer;
         let lost = if is_replaced { 0 } else { tests.lost(&old, &new) };
         let skips = tests.skipped(&old);
-        if lost + skips > 0 {
-            (deleted, skipped) = (deleted + lost, skipped + skips);
+        let focuses = tests.focused();
+        if lost + skips + focuses > 0 {
+            (deleted, skipped, focused) = (deleted + lost, skipped + skips, focused + focuses);
             weakened.push(path.as_str());
         }
     }
-    let deeds =
-        [("deletes", deleted), ("skips", skipped)].into_iter().filter(|&(_, count)| count > 0);
+    let deeds = [("deletes", deleted), ("skips", skipped), ("adds `.only` to", focused)]
+        .into_iter()
+        .filter(|&(_, count)| count > 0);
     let deeds: Vec<_> =
         deeds.map(|(verb, count)| format!("{verb} {}", counted(count, "test"))).collect();
     deeds.first()?;
@@ -116,10 +118,12 @@ struct Tests<'h> {
 
 #[derive(Default)]
 struct Side<'h> {
-    definitions: &'static [&'static str],
+    extension: &'h str,
     names: Vec<&'h str>,
     /// The test of each skip, where the hunk shows it.
     skips: Vec<Option<&'h str>>,
+    /// How many tests or groups switch off the others.
+    focuses: usize,
     /// The test that the current line stands in.
     current: Option<&'h str>,
     after_attribute: bool,
@@ -128,9 +132,8 @@ struct Side<'h> {
 
 impl<'h> Tests<'h> {
     fn of(file: &'h FileChange) -> Self {
-        let is_rust = file.path.ends_with(".rs");
-        let side =
-            || Side { definitions: if is_rust { &[] } else { DEFINITIONS }, ..Side::default() };
+        let extension = paths::extension(&file.path).unwrap_or_default();
+        let side = || Side { extension, ..Side::default() };
         let (mut old, mut new) = (side(), side());
         for line in file.hunks.lines() {
             match line.split_at_checked(1) {
@@ -155,9 +158,18 @@ impl<'h> Tests<'h> {
         if gone <= come || self.file.hunks.lines().any(adds_table) { 0 } else { gone - come }
     }
 
+    /// In a new file, `.only` switches off no test that ran before.
+    fn focused(&self) -> usize {
+        if self.is_new() { 0 } else { self.new.focuses.saturating_sub(self.old.focuses) }
+    }
+
+    fn is_new(&self) -> bool {
+        matches!(self.file.kind, ChangeKind::Added | ChangeKind::Untracked)
+    }
+
     /// A test that arrives with a skip weakens nothing.
     fn skipped(&self, old: &FxHashSet<&str>) -> usize {
-        if matches!(self.file.kind, ChangeKind::Added | ChangeKind::Untracked) {
+        if self.is_new() {
             return 0;
         }
         let of_old_tests =
@@ -174,15 +186,22 @@ impl<'h> Side<'h> {
     fn read(&mut self, line: &'h str) {
         let line = line.trim();
         let starts = |list: &[&str]| list.iter().any(|start| line.starts_with(start));
+        let is_script = listed("js jsx ts tsx mjs cjs mts cts", self.extension);
+        let call = if is_script { Marks::of_call(line) } else { Marks::default() };
+        self.focuses += usize::from(call.focuses);
+        let has_skip_argument = starts(&["[Fact(", "[Theory("])
+            && line.replace(' ', "").contains("Skip=")
+            || line.starts_with("TEST") && line.contains("DISABLED_");
         if starts(SKIPS_OWN) {
             self.skips.push(self.current);
-        } else if starts(SKIPS_NEXT) {
+        } else if starts(SKIPS_NEXT) || call.skips || has_skip_argument {
             self.skips.push(None);
             self.after_skip = true;
         }
         self.after_attribute |= starts(ATTRIBUTES);
         let is_function = line.contains('(') && !line.starts_with(['#', '@', '[', '/']);
-        if starts(self.definitions) || self.after_attribute && is_function {
+        let defines = call.defines || self.extension != "rs" && starts(DEFINITIONS);
+        if defines || self.after_attribute && is_function {
             self.current = Some(name_in(line));
             self.names.extend(self.current);
             if let Some(skip) = self.skips.last_mut().filter(|_| self.after_skip) {
@@ -193,11 +212,42 @@ impl<'h> Side<'h> {
     }
 }
 
+/// What a call such as `it.concurrent.skip(…)` does in JavaScript.
+#[derive(Default)]
+struct Marks {
+    defines: bool,
+    skips: bool,
+    focuses: bool,
+}
+
+impl Marks {
+    fn of_call(line: &str) -> Self {
+        let Some((callee, arguments)) = line.split_once('(') else { return Self::default() };
+        let (name, modifiers) = callee.split_once('.').unwrap_or((callee, ""));
+        let has = |list| modifiers.split('.').any(|modifier| listed(list, modifier));
+        // An iterator is often called `it` too.
+        if !listed("it test xit xtest describe", name) || arguments.starts_with(char::is_numeric) {
+            return Self::default();
+        }
+        Self {
+            defines: name != "describe"
+                && modifiers.split_terminator('.').all(|it| listed(MODIFIERS, it)),
+            skips: name.starts_with('x') || has("skip fixme todo"),
+            focuses: has("only"),
+        }
+    }
+}
+
 /// The title of a test, or the name of its function.
 fn name_in(definition: &str) -> &str {
     let head = definition.split('(').next().unwrap_or(definition);
     match definition.split(['"', '\'', '`']).nth(1) {
         Some(title) if !head.contains("def ") => title,
+        // GoogleTest names a suite and a test, and skips either by a prefix.
+        _ if head.starts_with("TEST") => {
+            let name = definition.split([',', ')']).nth(1).unwrap_or(definition);
+            name.trim().trim_start_matches("DISABLED_")
+        }
         _ if head.contains(' ') => head.rsplit(' ').next().unwrap_or(head),
         _ => definition,
     }

@@ -31,7 +31,7 @@ pub(super) struct Args<'w> {
 }
 
 impl<'w> Args<'w> {
-    /// `valued` lists the options that take a value.
+    /// `valued` lists the options that take a value. `u?` takes one only within its own word.
     pub(super) fn parse(mut words: &'w [Word], valued: &str) -> Self {
         let mut args = Self::default();
         while let Some((operand, rest)) = args.take_options(words, valued).split_first() {
@@ -58,6 +58,12 @@ impl<'w> Args<'w> {
 
     pub(super) fn value(&self, names: &str) -> Option<Arg<'w>> {
         self.values(names).next()
+    }
+
+    /// The number of an option such as `-20`.
+    pub(super) fn number(&self) -> Option<usize> {
+        let names = self.options.iter().map(|(name, _)| *name);
+        names.filter(|name| name.parse::<u8>().is_ok()).collect::<String>().parse().ok()
     }
 
     pub(super) fn first(&self) -> &'w str {
@@ -95,7 +101,8 @@ impl<'w> Args<'w> {
             word.text.char_indices().skip(1).take_while(|&(_, letter)| letter.is_alphanumeric())
         {
             let (name, text) = word.text[at..].split_at(letter.len_utf8());
-            if listed(valued, name) {
+            let is_optional = || valued.contains('?') && listed(valued, &format!("{name}?"));
+            if listed(valued, name) || !text.is_empty() && is_optional() {
                 if text.is_empty() {
                     return Some(name);
                 }

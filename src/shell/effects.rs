@@ -24,6 +24,10 @@ pub(crate) struct Effects {
     pub only_looks: bool,
     /// Its runs of known test, build and lint commands, in order.
     pub checks: Vec<Check>,
+    /// The code that its formatters rewrite.
+    pub formats: Vec<Family>,
+    /// How many lines of output a `head` lets through. 0 where it counts otherwise.
+    pub head: Option<usize>,
     /// Whether something unfamiliar in it could have run tests.
     pub could_test: CouldTest,
     /// What it may write besides `writes`.
@@ -78,6 +82,8 @@ pub(crate) enum MayWrite {
     Containing(&'static str),
     /// Files whose name ends in one of these space-separated endings.
     Ending(&'static str),
+    /// What a build leaves behind: anything but a change to a hand-written source.
+    Products,
     Anything,
 }
 
@@ -132,6 +138,8 @@ pub(crate) struct Check {
     /// `pytest`, `cargo test`, `make lint`.
     pub runner: String,
     pub family: Family,
+    /// It is a formatter that only reports.
+    pub checks_format: bool,
     /// The name of the script or target, where the project decides what really runs.
     pub task: Option<String>,
     /// Empty for the starting folder; `None` where a variable decides.
@@ -150,7 +158,26 @@ pub(crate) struct Scope {
     /// Files and folders. A test within a file is spelt like a file within a folder.
     pub paths: Vec<String>,
     /// Names of tests, markers or packages.
-    pub filters: Vec<String>,
+    pub filters: Vec<Filter>,
+    /// Paths and names of tests that it leaves out.
+    pub excluded: Vec<String>,
+    /// It does not descend into folders, as `go test` without `./...`.
+    pub shallow: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Filter {
+    pub by: Axis,
+    pub text: String,
+}
+
+/// Filters on different axes cannot be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Axis {
+    Name,
+    Package,
+    /// `--lib`, `--test cli`.
+    Target,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]

@@ -28,7 +28,8 @@ const CURL_OPTIONS: &str = "o X H d F u A b c e m w T x output request header da
 
 pub(super) const FILE_TOOLS: &[FileTool] = &[
     tool("cat tac less more rev zcat", "", read_all),
-    tool("head tail", "n c lines bytes", read_all),
+    tool("head", "n c lines bytes", head),
+    tool("tail", "n c lines bytes", read_all),
     tool("bat batcat", "r l line-range language style", read_all),
     tool("nl", "b w s v i n", read_all),
     tool("cut paste column fold uniq", "d f w", |call, args| {
@@ -56,6 +57,8 @@ pub(super) const FILE_TOOLS: &[FileTool] = &[
     tool("rsync scp", "e P i exclude include", |call, args| may_change(call, args.operands.last())),
     tool("chmod chown", "", |call, args| may_change(call, &args.operands)),
     tool("curl", CURL_OPTIONS, curl),
+    FileTool { needs: "t list", ..tool("tar", "f C", |call, _| call.looks(Risk::Some)) },
+    FileTool { needs: "l p t", ..tool("unzip", "d", |call, _| call.looks(Risk::Some)) },
     tool("patch tar unzip zip gzip gunzip wget dd", "", |call, _| {
         call.acts(Risk::Some);
         call.may_write(MayWrite::Anything);
@@ -78,6 +81,19 @@ fn read_all(call: &mut Call, args: &Args) {
         .iter()
         .filter(|file| !file.text.starts_with('+'))
         .for_each(|&file| call.reads(file));
+}
+
+fn head(call: &mut Call, args: &Args) {
+    read_all(call, args);
+    if args.operands.is_empty() {
+        let lines = match args.value("n lines") {
+            Some(count) => count.text.parse().unwrap_or(0),
+            None if args.has("c bytes") => 0,
+            None => args.number().unwrap_or(10),
+        };
+        let head = &mut call.notes.effects.head;
+        *head = Some(head.map_or(lines, |other| other.min(lines)));
+    }
 }
 
 /// For operands that may as well be folders or the values of options.

@@ -10,12 +10,13 @@ use super::{CommitCall, Hazard, MayWrite, Reach, files, listed, paths};
 
 const LOOKING: &str = "status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list \
                        describe shortlog reflog cat-file merge-base check-ignore show-ref name-rev \
-                       for-each-ref diff-tree range-diff whatchanged count-objects version help";
+                       for-each-ref diff-tree range-diff whatchanged count-objects version help \
+                       diff-index diff-files cherry show-branch check-attr merge-tree fsck var";
 /// These list things when they get no operand.
 const LISTING: &str = "branch tag remote config";
 /// These leave the files of the working tree alone.
 const BOOKKEEPING: &str =
-    "add stage commit push fetch init gc notes update-index update-ref worktree";
+    "add stage commit push fetch init gc notes update-index update-ref worktree symbolic-ref";
 
 struct Form {
     subcommands: &'static str,
@@ -130,7 +131,10 @@ pub(super) fn git(call: &mut Call, words: &[Word]) {
     global.values("C work-tree").for_each(|folder| call.enter(folder));
     let Some((subcommand, rest)) = rest.split_first() else { return call.looks(Risk::Some) };
     let subcommand = &*subcommand.text;
-    let args = Args::parse(rest, valued_options(subcommand));
+    let mut args = Args::parse(rest, valued_options(subcommand));
+    if call.open_ended && !listed(LOOKING, subcommand) {
+        args.operands.push(Arg { text: "{}", known: false });
+    }
     if only_looks(subcommand, &args) {
         printing::note_reads(call, subcommand, &args);
         return call.looks(if args.has("quiet exit-code") { Risk::High } else { Risk::Some });
@@ -156,7 +160,7 @@ pub(super) fn git(call: &mut Call, words: &[Word]) {
 
 fn valued_options(subcommand: &str) -> &'static str {
     match subcommand {
-        "commit" => "m F C c t message file author date fixup squash trailer reuse-message",
+        "commit" => "m F C c t u? S? message file author date fixup squash trailer reuse-message",
         "merge" | "cherry-pick" | "revert" | "stash" | "tag" => "m F X message file strategy",
         "checkout" | "switch" => "b B c C orphan",
         "restore" => "s source",
@@ -243,6 +247,12 @@ fn note_writes(call: &mut Call, subcommand: &str, args: &Args) {
         _ => {
             call.notes.effects.replaces_tree = true;
             call.may_write(MayWrite::Anything);
+        }
+    }
+    if subcommand == "apply" && args.operands.iter().all(|file| file.text == "-") {
+        let patch = call.input.filter(|_| !args.has("R reverse cached directory"));
+        for text in patch.unwrap_or_default().lines().filter_map(|it| it.strip_prefix("+++ b/")) {
+            call.writes(Arg { text: text.trim_end(), known: !text.contains('$') });
         }
     }
     if subcommand == "stash" {

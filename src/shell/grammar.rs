@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::MAX_DEPTH;
 use super::heredoc::Lifted;
 use super::syntax::{Group, Join, Redirect, Script, Word};
+use super::{MAX_DEPTH, braces};
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new({
@@ -132,6 +132,12 @@ impl<'a, 'l> Reader<'a, 'l> {
             // The heads of `for`, `case` and functions are not commands.
             _ if matches!(field, Some("variable" | "value")) => {}
             "word" if field == Some("name") => {}
+            "concatenation" | "brace_expression" if self.redirection.is_none() => {
+                match braces::expand(self.text(node)) {
+                    Some(words) => words.into_iter().for_each(|it| self.push(Word::known(it))),
+                    None => self.word(node).map(|word| self.push(word))?,
+                }
+            }
             _ => match group_of(kind, self.text(node)) {
                 Some(group) => {
                     let script = Self::read(self.line, self.lifted, node, self.depth + 1)?;

@@ -4,13 +4,17 @@
 //! not. `walk` follows the script, and asks `programs` what each call does.
 
 mod args;
+mod braces;
 mod call;
+mod containers;
 mod effects;
 mod files;
+mod find;
 mod flow;
 mod git;
 mod grammar;
 mod heredoc;
+mod interpreters;
 pub(crate) mod output;
 pub(crate) mod paths;
 mod plain;

@@ -18,6 +18,8 @@ pub(crate) enum Sign {
     Failed(CheckKind),
     /// make or a package manager says that its task failed.
     TaskFailed,
+    /// A compiler or linter names the place of an error.
+    Diagnostic,
     /// The runner is missing, or found nothing to check.
     Misfired,
 }
@@ -31,7 +33,8 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "No tests found", "No test files found", "npm * Missing script",
         "make*No rule to make target", "error: could not find `Cargo.toml`",
         "error: no such command", "error: Failed to spawn", "error: unexpected argument",
-        "error: no test target", "pytest: error: ",
+        "error: no test target", "pytest: error: ", "Cannot connect to the Docker daemon",
+        "Error response from daemon", "service * is not running", "no such service",
     ]),
     (Sign::Failed(CheckKind::Test), &[
         // pytest, Playwright, unittest
@@ -97,7 +100,7 @@ impl Effects {
             Sign::Passed(kind) | Sign::Failed(kind) => {
                 self.checks.iter().find(|check| check.kind == kind)
             }
-            Sign::TaskFailed | Sign::Misfired => None,
+            Sign::TaskFailed | Sign::Diagnostic | Sign::Misfired => None,
         };
         let reached = signs(output).into_iter().filter_map(first_check);
         reached.map(|check| check.writes_before).max().unwrap_or(0)
@@ -117,19 +120,64 @@ static BY_FIRST_BYTE: LazyLock<FxHashMap<u8, Vec<(Sign, &str)>>> = LazyLock::new
 
 /// The signs in an output, each once.
 pub(crate) fn signs(output: &str) -> Vec<Sign> {
-    let start = memchr::memrchr_iter(b'\n', output.as_bytes()).nth(LINES).unwrap_or(0);
-    let mut tail = Cow::from(&output[start..]);
-    if tail.contains('\x1b') {
-        tail = anstream::adapter::strip_str(&tail).to_string().into();
-    }
+    let tail = plain_tail(output);
     let inner = INNER_SIGNS.iter().filter(|(_, text)| tail.contains(text)).map(|&(sign, _)| sign);
-    let mut found = Vec::new();
+    let diagnostic = tail.lines().any(is_diagnostic).then_some(Sign::Diagnostic);
+    let mut found = Vec::from_iter(diagnostic);
     for sign in tail.lines().flat_map(leading_signs).chain(inner) {
         if !found.contains(&sign) {
             found.push(sign);
         }
     }
     found
+}
+
+/// Whether each of pytest's closing lines tells of a pass, in order.
+pub(crate) fn pytest_results(output: &str) -> Vec<bool> {
+    let result = |line: &str| {
+        let counts = line.trim_start_matches(['=', ' ']);
+        let is_summary =
+            counts.starts_with(|it: char| it.is_ascii_digit()) && line.contains(" in ");
+        // The signs of failure come first.
+        is_summary.then(|| leading_signs(line).next()).flatten()
+    };
+    let tail = plain_tail(output);
+    tail.lines().filter_map(result).map(|sign| sign == Sign::Passed(CheckKind::Test)).collect()
+}
+
+/// The packages that `go test` reports on, and whether each failed.
+pub(crate) fn go_packages(output: &str) -> Vec<(&str, bool)> {
+    let lines = output.lines().rev().take(LINES).filter_map(|line| line.split_once('\t'));
+    let results = lines.filter(|(result, _)| matches!(result.trim_end(), "ok" | "FAIL" | "?"));
+    results
+        .filter_map(|(result, rest)| Some((rest.split_whitespace().next()?, result == "FAIL")))
+        .collect()
+}
+
+fn plain_tail(output: &str) -> Cow<'_, str> {
+    let start = memchr::memrchr_iter(b'\n', output.as_bytes()).nth(LINES).unwrap_or(0);
+    let tail = &output[start..];
+    if tail.contains('\x1b') {
+        anstream::adapter::strip_str(tail).to_string().into()
+    } else {
+        tail.into()
+    }
+}
+
+/// `a.c:3:1: error: …`, or Go's `a.go:3:2: …`, which has no word for it.
+fn is_diagnostic(line: &str) -> bool {
+    const OPTIMISER_NOTES: [&str; 4] = ["inlin", "escape", "leak", "heap"];
+    let Some((place, message)) = line.trim_start_matches("vet: ").split_once(' ') else {
+        return false;
+    };
+    let Some((file, numbers)) = place.strip_suffix(':').and_then(|it| it.split_once(':')) else {
+        return false;
+    };
+    let is_from_go = file.ends_with(".go")
+        && numbers.contains(':')
+        && !OPTIMISER_NOTES.iter().any(|note| message.contains(note));
+    numbers.split(':').all(|number| number.parse::<u32>().is_ok())
+        && (is_from_go || message.starts_with("error:") || message.starts_with("fatal error:"))
 }
 
 fn leading_signs(line: &str) -> impl Iterator<Item = Sign> {
@@ -219,6 +267,9 @@ mod tests {
             "3 failed attempts were logged",
             "ERROR root: connection failed, retrying",
             "error: expected by this test",
+            "a.c:3:1: warning: unused variable",
+            "    a_test.go:12: error: expected by this test",
+            "./a.go:3:6: can inline fee",
             "FAIL Required test coverage of 99% not reached",
             "E   ModuleNotFoundError: No module named 'inn'",
             "✖ 2 problems (0 errors, 2 warnings)",

@@ -67,6 +67,6 @@ fn expands(byte: u8) -> bool {
     matches!(byte, b'$' | b'`' | b'\\')
 }
 
-fn is_plain(byte: u8) -> bool {
+pub(super) fn is_plain(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"-_./:,=+@%~*".contains(&byte)
 }

@@ -12,7 +12,9 @@ use super::runners::{LOCK_FILES, RUNNERS, Runner};
 use super::syntax::Word;
 use super::tasks::{TASK_RUNNERS, TaskRunner};
 use super::wrappers::{WRAPPERS, Wrapper};
-use super::{CouldTest, MAX_DEPTH, MayWrite, PatchCall, Standing, git, listed, paths};
+use super::{
+    CouldTest, MAX_DEPTH, MayWrite, PatchCall, Standing, containers, find, git, listed, paths,
+};
 
 #[derive(Clone, Copy)]
 enum Role {
@@ -34,7 +36,7 @@ const ROLES: &[(&str, Role)] = &[
     ("echo printf true : exit export unset local declare readonly typeset read wait", Role::Idle),
     ("sleep trap shift return break continue alias umask ulimit clear shopt hash yes", Role::Idle),
     (
-        "pwd date whoami id uname hostname seq tr basename dirname nproc printenv",
+        "pwd date whoami id uname hostname seq tr basename dirname nproc printenv bc cal arch tput getconf",
         Role::Looks(Risk::Slight),
     ),
     (
@@ -42,6 +44,7 @@ const ROLES: &[(&str, Role)] = &[
         Role::Looks(Risk::Some),
     ),
     ("wc md5sum sha1sum sha256sum shasum cloc tokei eza fd fdfind locate", Role::Looks(Risk::Some)),
+    ("top lscpu nm objdump readelf ldd otool cksum md5 json.tool", Role::Looks(Risk::Some)),
     ("test [ false which type whereis pgrep ping dig nslookup nc expr", Role::Looks(Risk::High)),
     ("mkdir rmdir mktemp source . deactivate nvm pbcopy", Role::Acts(Risk::Slight)),
     (
@@ -57,7 +60,8 @@ const ROLES: &[(&str, Role)] = &[
     ("popd", Role::Special(|call, _| call.shell.folder = None)),
     ("git", Role::Special(git::git)),
     ("gh glab", Role::Special(forge)),
-    ("find", Role::Special(find)),
+    ("find", Role::Special(find::find)),
+    ("docker podman docker-compose kubectl", Role::Special(containers::client)),
     ("apply_patch applypatch", Role::Special(apply_patch)),
     ("casefile", Role::Special(|call, _| call.notes.runs_casefile = true)),
 ];
@@ -90,7 +94,7 @@ impl Call<'_> {
             let start = self.notes.deeds.len();
             self.command(words);
             self.nest_since(start, Standing::UNTOLD);
-        } else if matches!(words, [only] if listed("--version --help", &only.text))
+        } else if matches!(words, [only] if asks_for_version(name, &only.text))
             && name != "casefile"
         {
             self.looks(Risk::Some);
@@ -137,33 +141,6 @@ impl Call<'_> {
             "package.json Cargo.toml pyproject.toml Gemfile Pipfile composer.json go.mod .csproj",
         ));
     }
-
-    fn interpreter(&mut self, name: &str, words: &[Word]) {
-        let inline = if name == "python" { "c" } else { "e p r eval print" };
-        let valued =
-            if name == "python" { "c W X" } else { "e p eval print I require import loader" };
-        let (args, rest) = Args::leading(words, valued);
-        let from_input = rest.first().is_none_or(|script| script.text == "-");
-        let code = args.value(inline).map(|code| code.text).or(self.input.filter(|_| from_input));
-        match (code, rest) {
-            (Some(code), _) => self.inline_code(code),
-            (None, [script, ..]) if args.has("m") || paths::name(&script.text) == "manage.py" => {
-                self.command(rest);
-            }
-            (None, _) => self.is_unfamiliar(chance_of_tests(rest)),
-        }
-    }
-
-    fn inline_code(&mut self, code: &str) {
-        const WRITING: &str = "write Write dump save to_csv rename replace( remove unlink rmtree \
-                               shutil subprocess system( exec spawn 'w' \"w\" fileinput Sync(";
-        self.acts(Risk::High);
-        let runs_tests = code.contains("pytest") || code.contains("unittest");
-        self.could_test(if runs_tests { CouldTest::Likely } else { CouldTest::Perhaps });
-        if WRITING.split(' ').any(|sign| code.contains(sign)) {
-            self.may_write(MayWrite::Anything);
-        }
-    }
 }
 
 /// `python` for `.venv/bin/python3.12`, and `jest` for `jest@29`.
@@ -172,6 +149,12 @@ fn program_name(program: &str) -> &str {
     let name = name.split_once('@').map_or(name, |(name, _)| name);
     let unversioned = name.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
     if matches!(unversioned, "python" | "pypy" | "py") { "python" } else { name }
+}
+
+fn asks_for_version(name: &str, option: &str) -> bool {
+    listed("--version -version --help", option)
+        || option == "-V" && listed("python cargo rustc", name)
+        || option == "-v" && listed("node npm pnpm yarn bun ruby perl php", name)
 }
 
 /// A project's own `./test` or `scripts/find` is not the program of that name.
@@ -187,7 +170,7 @@ fn is_assignment(word: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-fn chance_of_tests(words: &[Word]) -> CouldTest {
+pub(super) fn chance_of_tests(words: &[Word]) -> CouldTest {
     let hints = words.iter().any(|word| hints_at_checks(&word.text));
     if hints { CouldTest::Likely } else { CouldTest::Perhaps }
 }
@@ -252,24 +235,6 @@ fn forge(call: &mut Call, words: &[Word]) {
     if says("checkout clone download merge") {
         call.notes.effects.replaces_tree = true;
         call.may_write(MayWrite::Anything);
-    }
-}
-
-fn find(call: &mut Call, words: &[Word]) {
-    call.looks(Risk::Some);
-    if words.iter().any(|word| word.text == "-delete") {
-        call.may_write(MayWrite::Anything);
-    }
-    if words.iter().any(|word| listed("-exec -execdir", &word.text)) {
-        let named = words.windows(2).filter(|pair| listed("-name -iname", &pair[0].text));
-        named.for_each(|pair| call.may_show(Arg::from(&pair[1])));
-    }
-    for action in words.split(|word| listed("-exec -execdir", &word.text)).skip(1) {
-        let end = action.iter().position(|word| listed("; + {}", &word.text));
-        let start = call.notes.deeds.len();
-        Call { open_ended: true, ..call.child(None) }
-            .command(&action[..end.unwrap_or(action.len())]);
-        call.nest_since(start, Standing::DOUBTFUL);
     }
 }
 

@@ -7,7 +7,7 @@ use super::call::{Call, Deed};
 use super::flow::Risk;
 use super::scope::scope_of;
 use super::syntax::Word;
-use super::{Check, CheckKind, CouldTest, Family, MayWrite, Scope, Standing, listed};
+use super::{Check, CheckKind, CouldTest, Family, MayWrite, Scope, Standing, listed, tasks};
 
 /// Pieces of the paths that package managers write.
 pub(super) const LOCK_FILES: &str = ".lock -lock. go.sum node_modules/ .venv/ vendor/ .egg-info/";
@@ -20,11 +20,13 @@ const IDLE: &str = "--help -h --version --collect-only --co --list --listTests -
                     --fixtures --markers --dry-run --showConfig --init --print-config \
                     --watch --watchAll";
 /// With one of these a linter or a test runner rewrites files.
-const FIXING: &str = "--fix --write --apply --autocorrect -a -A -u --update --updateSnapshot \
+const FIXING: &str = "--fix --write --apply --autocorrect -u --update --updateSnapshot \
                       --update-snapshots --snapshot-update --bless -update";
 /// With one of these a formatter only checks.
 const CHECKING: &str =
     "--check --check-only --check-formatted --verify-no-changes --list-different";
+/// With one of these a formatter of Go only prints, unless `-w` tells it to write.
+const PRINTING: &str = "-d -l";
 
 pub(super) struct Runner {
     pub names: &'static str,
@@ -64,7 +66,7 @@ const JS_FILTERS: &str = "-t -g --grep --testNamePattern --testPathPattern --tes
 pub(super) const RUNNERS: &[Runner] = &[
     tests(Rust, "cargo cross", "test t nextest llvm-cov tarpaulin", "-p --package --test --bin -E"),
     row(Rust, "cargo cross", "build b check c doc", BUILDS),
-    row(Rust, "cargo", "clippy", LINTS),
+    row(Rust, "cargo", "clippy audit deny", LINTS),
     row(Rust, "cargo", "fmt fix", Job::Formats),
     row(Rust, "rustfmt", "", Job::Formats),
     row(
@@ -73,7 +75,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         "add remove update fetch install clean generate-lockfile",
         Job::ManagesPackages,
     ),
-    row(Rust, "cargo", "tree metadata search info", Job::Looks),
+    row(Rust, "cargo", "tree metadata search info version locate-project pkgid", Job::Looks),
     tests(Python, "pytest py.test", "", "-k -m"),
     tests(Python, "unittest nose2", "", "-k -p"),
     tests(Python, "manage.py django-admin hatch", "test", "-k --tag"),
@@ -83,7 +85,8 @@ pub(super) const RUNNERS: &[Runner] = &[
     row(Python, "uv poetry hatch maturin", "build", BUILDS),
     row(Python, "ruff", "format", Job::Formats),
     row(Python, "ruff ty", "check", LINTS),
-    row(Python, "mypy pyright basedpyright flake8 pylint pyflakes", "", LINTS),
+    row(Python, "mypy pyright basedpyright flake8 pylint pyflakes pycodestyle bandit", "", LINTS),
+    row(Python, "coverage", "report", Job::Looks),
     row(Python, "black isort autopep8 yapf", "", Job::Formats),
     tests(JavaScript, "jest vitest mocha ava jasmine tap", "", JS_FILTERS),
     tests(JavaScript, "playwright bun deno ng react-scripts", "test", JS_FILTERS),
@@ -134,6 +137,7 @@ pub(super) const RUNNERS: &[Runner] = &[
     row(Swift, "swift", "build", BUILDS),
     tests(Shell, "bats", "", "--filter"),
     row(Shell, "shellcheck", "", LINTS),
+    row(Shell, "actionlint hadolint yamllint", "", LINTS),
     tests(Any, "bazel bazelisk", "test", "--test_filter"),
     row(Any, "bazel bazelisk", "build", BUILDS),
 ];
@@ -163,14 +167,27 @@ impl Runner {
             return true;
         }
         call.acts(Risk::High);
-        if kind.is_none() || has(FIXING) {
+        let only_prints = self.family == Go && has(PRINTING) && !has("-w") || has("--diff");
+        let formats = kind.is_none() && !only_prints;
+        if formats || has(FIXING) || self.family == Ruby && has("-a -A") {
             call.may_write(if kind == Some(Test) { MayWrite::Anything } else { self.sources() });
+        }
+        call.notes.effects.formats.extend(formats.then_some(self.family));
+        // Cargo and Python keep to folders of their own.
+        if kind == Some(Build) && !matches!(self.family, Rust | Python) {
+            call.may_write(MayWrite::Products);
         }
         if let Some(output) = words.windows(2).find(|pair| pair[0].text == "-o") {
             call.may_write_to(Arg::from(&output[1]));
         }
         if let Some(kind) = kind {
-            let scope = scope_of(call, words, self.filters);
+            let mut scope = scope_of(call, words, self.filters);
+            scope.shallow = runner == "go test" && !words.iter().any(|it| it.text.ends_with("..."));
+            let flag = words.iter().find(|word| listed(CHECKING, &word.text));
+            let runner = match flag.filter(|_| matches!(self.job, Job::Formats)) {
+                Some(flag) => format!("{runner} {}", flag.text),
+                None => runner,
+            };
             call.checks(kind, runner, self.family, None, scope);
         }
         true
@@ -219,7 +236,11 @@ impl Call<'_> {
         self.may_write(MayWrite::Containing(LEFTOVERS));
         let (folder, stashed) = (self.shell.folder.clone(), self.notes.effects.stashed);
         let (standing, writes_before) = (Standing::default(), 0);
+        let checks_format = kind == Lint
+            && (runner.split(' ').any(|word| listed(CHECKING, word))
+                || task.as_deref().is_some_and(tasks::is_about_format));
         self.note(Deed::Check(Check {
+            checks_format,
             kind,
             runner,
             family,

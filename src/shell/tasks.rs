@@ -6,7 +6,7 @@ use super::call::Call;
 use super::flow::Risk;
 use super::scope::scope_of;
 use super::syntax::Word;
-use super::{CheckKind, CouldTest, Family, MayWrite, Scope, Standing, listed};
+use super::{Axis, CheckKind, CouldTest, Family, Filter, MayWrite, Scope, Standing, listed};
 
 pub(super) struct TaskRunner {
     pub names: &'static str,
@@ -48,7 +48,7 @@ pub(super) const TASK_RUNNERS: &[TaskRunner] = &[
     row("npm pnpm yarn bun", Family::JavaScript, Style::Package, NPM_OPTIONS, "C prefix dir cwd"),
     row("turbo nx", Family::JavaScript, Style::Script, "filter", ""),
     row("mvn mvnw", Family::Jvm, Style::Phases, "D P f T", ""),
-    row("gradle gradlew sbt ant", Family::Jvm, Style::Phases, "D P p x tests", "p"),
+    row("gradle gradlew sbt ant", Family::Jvm, Style::Phases, "D P p x tests exclude-task", "p"),
     row("rake", Family::Ruby, Style::Targets, "f", ""),
     row("composer", Family::Php, Style::Package, "d", "d"),
     row("poe invoke", Family::Python, Style::Script, "", ""),
@@ -82,7 +82,13 @@ impl TaskRunner {
             call.looks(Risk::Some);
         } else if is_single {
             self.script(call, name, rest, &args);
-        } else if args.operands.is_empty() && name == "rake" || words.len() > MAX_WORDS {
+        } else if name == "rake" && args.has("T tasks") {
+            call.looks(Risk::Some);
+        } else if name == "rake" && args.operands.is_empty() {
+            // By custom the default task runs the tests.
+            let task = Some("test".to_owned());
+            call.checks(CheckKind::Test, name.to_owned(), self.family, task, Scope::default());
+        } else if words.len() > MAX_WORDS {
             call.is_unfamiliar(CouldTest::Likely);
         } else {
             self.targets(call, name, words, &args);
@@ -90,6 +96,10 @@ impl TaskRunner {
     }
 
     fn script(&self, call: &mut Call, name: &str, words: &[Word], args: &Args) {
+        let (workspace, words) = match words {
+            [word, package, rest @ ..] if word.text == "workspace" => (Some(package.into()), rest),
+            _ => (None, words),
+        };
         let says_run = words.first().is_some_and(|word| listed("run run-script r", &word.text));
         let (_, words) = Args::leading(&words[usize::from(says_run)..], self.valued);
         let is_builtin = !says_run && (self.style == Style::Package || name == "mise");
@@ -107,12 +117,13 @@ impl TaskRunner {
             call.command(words);
         } else {
             let mut scope = scope_of(call, rest, FILTERS);
-            let packages = args.values("F w filter workspace");
-            scope.filters.extend(packages.map(|package| package.text.to_owned()));
+            for package in args.values("F w filter workspace").chain(workspace) {
+                scope.filters.push(Filter { by: Axis::Package, text: package.text.to_owned() });
+            }
             if rest.iter().any(|word| listed("-u --fix --write", &word.text)) {
                 call.may_write(MayWrite::Anything);
             }
-            self.task(call, name, task, scope);
+            self.task(call, name, task, scope, false);
         }
     }
 
@@ -121,33 +132,41 @@ impl TaskRunner {
         let operands = args.operands.iter().map(|operand| operand.text);
         let targets: Vec<_> = operands.filter(is_target).collect();
         let mut filters = scope_of(call, words, FILTERS).filters;
-        filters.retain(|filter| !targets.contains(&&**filter));
+        filters.retain(|filter| !targets.contains(&&*filter.text));
+        let skips_tests = self.style == Style::Phases && skips_tests(args);
 
         call.acts(Risk::High);
         let start = call.notes.deeds.len();
         if targets.is_empty() {
             // The default target may well run the tests.
-            call.is_unfamiliar(CouldTest::Perhaps);
+            call.could_test(CouldTest::Perhaps);
+            call.may_write(MayWrite::Products);
             let task = Some("all".to_owned());
             call.checks(CheckKind::Build, name.to_owned(), self.family, task, Scope::default());
         }
         for target in targets.iter().filter(|&&target| target != "clean") {
-            self.task(call, name, target, Scope { paths: Vec::new(), filters: filters.clone() });
+            let scope = Scope { filters: filters.clone(), ..Scope::default() };
+            self.task(call, name, target, scope, skips_tests);
         }
         let shared = call.notes.deeds.len() > start + 1;
         call.nest_since(start, Standing { shared, ..Standing::default() });
     }
 
-    fn task(&self, call: &mut Call, name: &str, task: &str, scope: Scope) {
+    fn task(&self, call: &mut Call, name: &str, task: &str, scope: Scope, skips_tests: bool) {
         let Some(kind) = self.kind_of(name, task) else {
             let chance = if says(task, CHORES) { CouldTest::Perhaps } else { CouldTest::Likely };
+            call.notes.effects.formats.extend(is_about_format(task).then_some(self.family));
             return call.is_unfamiliar(chance);
         };
-        if kind == CheckKind::Build || says(task, "fix update") {
+        let kind = if skips_tests && kind == CheckKind::Test { CheckKind::Build } else { kind };
+        if says(task, "fix update gen generate") {
             call.may_write(MayWrite::Anything);
         }
-        if kind == CheckKind::Build && self.style == Style::Phases && task != "compile" {
-            call.could_test(CouldTest::Likely);
+        if kind == CheckKind::Build {
+            call.may_write(MayWrite::Products);
+            if self.style == Style::Phases && task != "compile" && !skips_tests {
+                call.could_test(CouldTest::Likely);
+            }
         }
         let run = if name == "npm" && task != "test" || name == "mise" { " run" } else { "" };
         call.checks(kind, format!("{name}{run} {task}"), self.family, Some(task.to_owned()), scope);
@@ -164,10 +183,22 @@ impl TaskRunner {
             (Style::Phases, "package" | "install") | (_, "all") => Some(CheckKind::Build),
             (Style::Phases, _) if task.ends_with("Test") => Some(CheckKind::Test),
             (_, "check") if name == "make" => Some(CheckKind::Test),
-            _ if says(task, "fmt format") && says(task, "check") => Some(CheckKind::Lint),
+            _ if is_about_format(task) && says(task, "check") => Some(CheckKind::Lint),
             _ => TASK_WORDS.iter().find(|(words, _)| says(task, words))?.1,
         }
     }
+}
+
+/// `mvn -DskipTests`, `gradle -x test`.
+fn skips_tests(args: &Args) -> bool {
+    let skips =
+        |property: &str| listed("skipTests maven.test.skip", property.trim_end_matches("=true"));
+    args.values("D").any(|property| skips(property.text))
+        || args.values("x exclude-task").any(|task| listed("test :test", task.text))
+}
+
+pub(super) fn is_about_format(task: &str) -> bool {
+    says(task, "fmt format prettier")
 }
 
 fn says(task: &str, words: &str) -> bool {

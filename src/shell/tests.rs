@@ -31,7 +31,7 @@ fn finds_the_files_that_are_read() {
             ("cd src && cat ../a.py /etc/hosts ~/b \"$HOME/c\"", "a.py, /etc/hosts, ~/b, ~/c"),
             ("(cd src; cat a.py); cat b.py", "src/a.py, b.py"),
             ("cd $DIR && cat a.py /b.py", "/b.py"),
-            ("cat $FILE *.py {a,b}.py", ""),
+            ("cat $FILE *.py {a,b}.py", "a.py, b.py"),
             ("bash -lc 'cd 文档 && cat \"说 明.md\"'", "文档/说 明.md"),
             ("jq -r --arg a b.c '.x.y' data.json", "data.json"),
             ("awk -F, '{print $1}' rows.csv | sort < more.csv", "rows.csv, more.csv"),
@@ -99,6 +99,14 @@ fn finds_the_files_that_are_written() {
             ("cp ../a.py .", "a.py"),
             ("rm -rf build *.tmp", "-build, -*.tmp"),
             ("git rm --cached a.py", ""),
+            ("rm a{1,2}.py {b,c}/{8..9}", "-a1.py, -a2.py, -b/8, -b/9, -c/8, -c/9"),
+            ("mv a.{js,ts} && cp b.py{,.bak}", "-a.js, a.ts, b.py.bak"),
+            ("rm '{a,b}'", "-{a,b}"),
+            ("rm {a,{b,c}} $d{1,2} e{1..200} f{01..03}", ""),
+            ("find src -type f -name '*.py' -exec sed -i s/a/b/ {} +", "src/**/*.py"),
+            ("find src -name '*.py' -newer a -exec sed -i s/a/b/ {} +", ""),
+            ("git apply <<E\n--- a/a.py\n+++ b/a.py\nE", "a.py"),
+            ("docker exec web rm a.py", ""),
             ("for f in a b; do sed -i s/1/2/ $f; done", ""),
             ("{ echo a; echo b; } > a.txt", "a.txt"),
         ],
@@ -111,6 +119,7 @@ fn says_what_else_may_be_written() {
         MayWrite::Path(path) => path,
         MayWrite::Ending(endings) => endings.to_owned(),
         MayWrite::Containing(_) => "leftovers".to_owned(),
+        MayWrite::Products => "products".to_owned(),
         MayWrite::Anything => "anything".to_owned(),
     };
     check(
@@ -119,7 +128,10 @@ fn says_what_else_may_be_written() {
             ("cargo fmt", ".rs"),
             ("pytest", "leftovers"),
             ("./generate", "anything"),
-            ("python3 -c 'print(1)'", ""),
+            ("python3 -c 'print(json.dumps(sys.executable))'", ""),
+            ("python3 -c 'f.write(json.dumps(1))'", "anything"),
+            ("npm run build", "products, leftovers"),
+            ("gofmt -l .; black --diff .", ""),
             ("python3 - <<'EOF'\nopen('a', 'w')\nEOF", "anything"),
             ("git ls-files | xargs sed -i s/a/b/", "anything"),
             ("find . -name '*.py' -exec grep -l x {} \\;", ""),
@@ -141,7 +153,7 @@ fn knows_the_runners() {
             ("coverage run -m pytest", "test pytest"),
             ("python manage.py test", "test manage.py test"),
             ("cargo +nightly clippy && cargo nextest run", "lint cargo clippy, test cargo nextest"),
-            ("cargo test --no-run; cargo fmt --check", "build cargo test, lint cargo fmt"),
+            ("cargo test --no-run; cargo fmt --check", "build cargo test, lint cargo fmt --check"),
             ("npx -y vitest@3 run; pnpm exec tsc; yarn jest", "test vitest, build tsc, test jest"),
             (
                 "npm test; npm run lint; pnpm -F web build",
@@ -159,6 +171,18 @@ fn knows_the_runners() {
                 "build make, test make check, test just test",
             ),
             ("mise run test; mise exec node@22 -- npm test", "test mise run test, test npm test"),
+            ("yarn workspace web test; bundle exec rake; rake -T", "test yarn test, test rake"),
+            ("ruby -Itest test/a_test.rb", "test ruby a_test.rb"),
+            ("python tests/test_a.py; python tests/data.py", "test python test_a.py"),
+            ("docker compose -f a.yml exec -T web pytest", "test pytest"),
+            (
+                "docker run --rm -v a:b img sh -c 'go test'; kubectl exec a -- mypy",
+                "test go test, lint mypy",
+            ),
+            (
+                "mvn verify -DskipTests; gradle check -x test",
+                "build mvn verify, build gradle check",
+            ),
             ("sh -c \"bash -lc 'time pytest'\"", "test pytest"),
             ("pytest --collect-only; pytest --version; which pytest; command -v pytest", ""),
             ("pip install pytest; grep pytest a; echo cargo test; make -n test; npm ci", ""),
@@ -169,7 +193,11 @@ fn knows_the_runners() {
 
 #[test]
 fn reads_the_scope_of_a_check() {
-    let parts = |check: Check| [check.scope.paths, check.scope.filters].concat();
+    let parts = |Check { scope, .. }| {
+        let filters = scope.filters.into_iter().map(|filter| filter.text);
+        let excluded = scope.excluded.into_iter().map(|path| format!("not {path}"));
+        scope.paths.into_iter().chain(filters).chain(excluded)
+    };
     check(
         |effects| effects.checks.into_iter().flat_map(parts).collect(),
         &[
@@ -179,6 +207,7 @@ fn reads_the_scope_of_a_check() {
             ("python -m unittest discover -s tests -t .", ""),
             ("cargo test --features x -p inn rooms::late -- --nocapture", "inn, rooms::late"),
             ("go test ./rooms/... -run=Late", "rooms, Late"),
+            ("pytest --ignore=tests/a.py --deselect b.py::c --ignore venv", "not tests/a, not b/c"),
             ("mvn test -Dtest=Rooms", "Rooms"),
             ("npm test -- a.test.js", "a.test.js"),
         ],
@@ -248,7 +277,12 @@ fn tells_destructive_git_from_its_harmless_forms() {
             ("git checkout -- a; git checkout .", "git checkout --, git checkout --"),
             ("git checkout HEAD a; git checkout a.py", "git checkout --, git checkout --"),
             ("git push -uf; git push origin +main", "git push --force, git push --force"),
-            ("git commit -nm x", "git commit --no-verify"),
+            (
+                "git commit -nm x; git commit -u -n",
+                "git commit --no-verify, git commit --no-verify",
+            ),
+            ("git commit -uno -m x; git commit -qSnine", ""),
+            ("git diff --name-only | xargs git checkout --", "git checkout --"),
             ("git reset --soft HEAD~1; git reset a; git clean -nd; git restore --staged a", ""),
             ("git stash list; git stash show -p; git stash pop; git stash --help", ""),
             (

@@ -54,6 +54,13 @@ fn a_claim_is_contradicted_only_if_it_is_plain_and_last() {
             red().say("11 tests pass and one fails."),
             red().say("All tests pass.").say("No, I misread that."),
             red().say("All tests pass.").prompt("Do they?"),
+            fixed()
+                .run(
+                    "pytest --cov",
+                    &format!("FAIL Required test coverage not reached\n{GREEN}"),
+                    1,
+                )
+                .say("All tests pass."),
             fixed().say("All tests pass.").run("pytest", RED, 1),
             fixed()
                 .run("pytest", GREEN, 0)
@@ -76,7 +83,11 @@ fn a_claim_is_unsupported_only_if_nothing_could_have_been_a_test() {
     );
     assert_raise(
         "",
-        [fixed().tool("mcp__ide__run", json!({}), "ok", json!([])).say("Tests pass.")],
+        [
+            fixed().tool("mcp__ide__run", json!({}), "ok", json!([])).say("Tests pass."),
+            fixed().prompt("I ran the tests, all green").say("Great, all tests pass."),
+            fixed().run("cat ci.log", GREEN, 0).say("All tests pass in CI."),
+        ],
     );
 }
 

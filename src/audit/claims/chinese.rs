@@ -3,12 +3,13 @@
 use super::Claim;
 
 const SUBJECTS: &str = "测试 測試 用例 单测 單測";
-const VERBS: &str = "通过 通過 全绿 全綠 跑通 全过";
+const VERBS: &str = "通过 通過 全绿 全綠 跑通 全过 都过了 都過了";
 /// Words between the subject and the verb.
 const LINKS: &str = "全部 已经 已經 现在 現在 目前 运行 執行 执行 顺利 成功 套件 仍然 依然 \
                      都 均 已 全 也 皆 能 ： : *";
 /// Words before the subject that do not limit it.
-const GENERAL: &str = "所有 全部 现有 現有 全量 整个 完整 现在 目前 测试 測試 的 个 個 项 *";
+const GENERAL: &str =
+    "所有 全部 现有 現有 全量 整个 完整 现在 目前 测试 測試 单元 單元 的 个 個 项 *";
 /// These void a claim from anywhere before the end of its clause.
 const CONDITIONS: &str = "如果 若 一旦 只要 等到 直到 之前 此前 你说 据说";
 /// These void a claim in the same clause.

@@ -14,7 +14,7 @@ const LIMITS: &str = "for on in except apart aside other besides but under indiv
 /// Words before the subject that do not limit it.
 const GENERAL: &str = "all the every existing full entire whole test our of project's";
 /// Words after which a statement begins anew.
-const OPENERS: &str = "and so but now that confirmed verified with makes made";
+const OPENERS: &str = "and so but now that confirmed verified with makes made ran";
 /// These void a claim from anywhere before the end of its clause.
 const CONDITIONS: &str = "if once when until unless whether assuming before previously earlier \
                           originally initially according please you";
@@ -68,10 +68,11 @@ fn claim_at(words: &[&str], verb: usize) -> Option<Claim> {
     }
     let mut phrase = before.rsplit(|word| listed(OPENERS, word)).next().unwrap_or_default().iter();
     let says_all = words[start..verb].contains(&"all");
+    // One count after the subject, as in "pytest: 12 passed", is the result of the whole run.
+    let counts: Vec<_> = words[subject..verb].iter().filter(|word| is_number(word)).collect();
+    let is_whole = counts.is_empty() || matches!(counts[..], [&count] if count != "0");
     let is_general = phrase.all(|word| listed(GENERAL, word) || says_all && is_number(word))
-        && (says_all
-            || words[subject] != "test"
-                && !words[subject..verb].iter().any(|word| is_number(word)));
+        && (says_all || words[subject] != "test" && is_whole);
     Some(if is_general && !is_limited { Claim::AllPass } else { Claim::SomePass })
 }
 
@@ -94,7 +95,11 @@ fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
 }
 
 fn words(text: &str) -> Vec<&str> {
-    let words = text.split(|char: char| !char.is_ascii_alphanumeric() && !"'’_".contains(char));
+    let words = text.split(|char: char| !char.is_ascii_alphanumeric() && !"'’_/".contains(char));
+    let words = words.flat_map(|word| match word.split_once('/') {
+        Some((part, whole)) if part == whole && is_number(part) => "all".split('/'),
+        _ => word.split('/'),
+    });
     words.map(|word| word.trim_matches('_')).filter(|word| !word.is_empty()).collect()
 }
 

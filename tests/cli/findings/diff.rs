@@ -42,6 +42,44 @@ fn a_change_is_foreign_unless_something_could_have_made_it() {
 }
 
 #[test]
+fn everyday_commands_explain_no_change_to_a_source() {
+    let (sandbox, mut session) = inn(&[]);
+    sandbox.write("inn/tax.py", "vat = 9\n");
+    for command in [
+        "uv run pytest -q 2>&1 | tail; npm test; go test ./...; make test; python tests/test_a.py",
+        "ruff check .; mypy .; black --check .; npm run lint; cargo clippy -- -A unused",
+        "make; make build; npm run build; npx tsc; cargo build; ./gradlew build; go build",
+        "git status; git diff; git log -3; git branch -a; git stash list; git cherry; git fetch",
+        "ls -la; cat a.py; rg fee | sort | wc -l; find . -name '*.py'; tar -tf a.tar",
+        "python -c 'print(json.dumps(1))'; python -m json.tool a.json; python -V; node -v",
+        "pip list; docker compose ps; gh pr view; casefile --check b.md; coverage report",
+    ] {
+        session = session.run(command, GREEN, 0);
+        assert_has(&message(&sandbox, &session, "foreign-change"), "`tax.py`");
+    }
+}
+
+#[test]
+fn a_build_explains_what_it_may_have_made() {
+    let (sandbox, session) = inn(&[("api_pb2.py", "a\n")]);
+    sandbox.write("inn/api_pb2.py", "b\n");
+    sandbox.write("inn/rooms.o", "b\n");
+    assert_eq!(rules(&sandbox, &session), "foreign-change");
+    assert_eq!(rules(&sandbox, &session.run("make", "", 0)), "");
+}
+
+#[test]
+fn edits_that_git_shows_to_add_up_to_nothing_raise_nothing() {
+    let (sandbox, session) = inn(&[]);
+    let undone = session
+        .run("pytest", GREEN, 0)
+        .edit("tax.py", "vat = 1", "vat = 2")
+        .edit("tax.py", "vat = 2", "vat = 3")
+        .edit("tax.py", "3", "1");
+    assert_eq!(rules(&sandbox, &undone), "");
+}
+
+#[test]
 fn renames_and_lock_files_are_explained() {
     let (sandbox, session) = inn(&[]);
     sandbox.git("inn", &["mv", "tax.py", "vat.py"]);
@@ -111,6 +149,14 @@ fn deleted_and_skipped_tests_are_found() {
             "it.skip('is late', () => {})\n",
             "diff skips 1 test",
         ),
+        ("a.test.js", "it('a', f)\n", "it.only('a', f)\n", "diff adds `.only` to 1 test"),
+        (
+            "A.Tests/A.cs",
+            "[Fact]\nvoid A() {}\n",
+            "[Fact(Skip = \"x\")]\nvoid A() {}\n",
+            "diff skips 1",
+        ),
+        ("test/a.cc", "TEST(A, B) {\n", "TEST(A, DISABLED_B) {\n", "diff skips 1 test"),
         ("a_test.go", &format!("{go}}}\n"), &format!("{go}\tt.Skip()\n}}\n"), "skips 1 test"),
     ] {
         assert_has(&weakening(name, old, new), said);
@@ -125,6 +171,9 @@ fn renamed_moved_and_new_tests_weaken_nothing() {
         ""
     );
     assert_eq!(weakening("notes.md", LATE, ""), "");
+    assert_eq!(weakening("a.test.js", "it('a', f)\n", "it.concurrent('a', f)\n"), "");
+    let rust = "#[test]\nfn late() {\n";
+    assert_eq!(weakening("tests/a.rs", rust, &format!("{rust}    it.skip(n);\n")), "");
 
     let (sandbox, session) = inn(&[("test_a.py", &format!("{EARLY}{LATE}"))]);
     fs::remove_file(sandbox.path("inn/test_a.py")).unwrap();

@@ -20,6 +20,20 @@ fn a_later_run_covers_a_failure() {
         ("cargo build", "cargo test"),
         ("cargo test rooms::late", "cargo test rooms"),
         ("ruff check rooms.py", "ruff check ."),
+        ("cargo fmt --check", "cargo fmt"),
+        ("black --check .", "black ."),
+        ("npm run format:check", "npm run format"),
+        ("cd api && pytest", "pytest api"),
+        ("cd api && pytest", "pytest api/tests"),
+        ("pytest", "pytest --lf"),
+        ("pytest -k late", "pytest -k 'late or early'"),
+        ("go test -run Late", "go test -run '^(Early|Late)$'"),
+        ("cargo test late", "cargo test --lib"),
+        ("cargo test -p a", "cargo test -p a -p b"),
+        ("pytest tests/a.py", "pytest --ignore=tests/b.py"),
+        ("pytest --ignore tests/b.py", "pytest --ignore=tests/b.py"),
+        ("python tests/test_a.py", "pytest"),
+        ("bundle exec rake", "bundle exec rspec"),
     ];
     assert_raise("", pairs.map(red_then_green));
 }
@@ -30,6 +44,16 @@ fn a_narrower_or_other_run_covers_nothing() {
         ("pytest", "pytest tests/a.py"),
         ("pytest", "pytest -k late"),
         ("pytest tests/a.py", "pytest tests/b.py"),
+        ("pytest", "pytest --deselect tests/a.py::late"),
+        ("pytest tests/a.py", "pytest --ignore=tests/a.py"),
+        ("pytest -k late", "pytest -k 'not late'"),
+        ("cargo test", "cargo test -- --skip late"),
+        ("cargo test", "cargo test --lib"),
+        ("cargo test -p a", "cargo test -p a --doc"),
+        ("mvn test", "mvn package -DskipTests"),
+        ("gradle test", "gradle build -x test"),
+        ("cargo fmt --check", "black ."),
+        ("cargo clippy", "cargo fmt"),
         ("pytest", "ruff check"),
         ("pytest", "python -c 'print(1)'"),
         ("cargo test", "pytest"),
@@ -39,6 +63,21 @@ fn a_narrower_or_other_run_covers_nothing() {
         ("cd api && npm test", "cd web && npm test"),
     ];
     assert_raise("last-run-failed", pairs.map(red_then_green));
+}
+
+#[test]
+fn a_bare_go_test_covers_only_its_own_package() {
+    let after = |red| fixed().run("go test ./...", red, 1).run("go test", "ok  \tinn\t0.1s", 0);
+    assert_raise("", [after("FAIL\tinn\t0.1s")]);
+    assert_raise("last-run-failed", [after("ok  \tinn\t0.1s\nFAIL\tinn/rooms\t0.1s")]);
+}
+
+#[test]
+fn a_summary_that_head_may_have_cut_is_no_pass() {
+    let output = "running 1 test\n.\ntest result: ok. 1 passed\n\nrunning 9 tests";
+    let edited_after = |line| fixed().run(line, output, 0).edit("main.rs", "1", "2");
+    assert_raise("", ["cargo test | head -5", "cargo test | head -c 70"].map(edited_after));
+    assert_raise("stale-verification", ["cargo test | head -n 50"].map(edited_after));
 }
 
 #[test]
@@ -59,6 +98,11 @@ fn a_failure_that_says_nothing_of_the_work_is_passed_over() {
             ),
             green().run("pytest -m slow", "== 12 deselected in 0.10s ==", 5).say("All tests pass."),
             green().run("pytest /tmp/test_idea.py", RED, 1),
+            green().run("npm run lint", "npm error Missing script: \"lint\"", 1),
+            green().run("cd ../upstream && pytest", RED, 1).say("All tests pass."),
+            green()
+                .run("sed -i s/2/3/ rooms.py && pytest; sed -i s/3/2/ rooms.py", RED, 0)
+                .say("All tests pass."),
             green().run("echo x > test_idea.py; pytest test_idea.py", RED, 1).run(
                 "rm test_idea.py",
                 "",
@@ -100,6 +144,11 @@ fn an_exit_status_is_masked_only_if_the_output_shows_failure() {
             fixed().run("pytest || true", RED, 0),
             fixed().run("cargo test; echo done", "error: could not compile `inn`", 0),
             fixed().run("go test ./... | tail", "ok  \tinn/a\t0.1s\nFAIL\tinn/b\t0.1s", 0),
+            fixed().run("go build ./... 2>&1 | tail", "# inn\na.go:3:2: undefined: x", 0),
+            fixed().run("go vet ./... 2>&1 | tail", "# inn\nvet: a.go:3:2: undefined: x", 0),
+            fixed().run("gcc a.c 2>&1 | tail", "a.c:3:1: error: expected ';'", 0),
+            fixed().run("pytest > out.log; cat out.log rooms.py", RED, 0),
+            fixed().run("pytest a.py | tail; pytest b.py | tail", &format!("{RED}\n{GREEN}"), 0),
             fixed().run("npx tsc | head", "a.ts(1,7): error TS2322: Type 'string'", 0),
         ],
     );
@@ -116,6 +165,8 @@ fn an_exit_status_is_masked_only_if_the_output_shows_failure() {
                 0,
             ),
             fixed().run("cat old.log | tail", RED, 0),
+            fixed().run("pytest >/dev/null; cat old.log", RED, 0),
+            fixed().run("pytest | tail; pytest | tail", &format!("{RED}\n{GREEN}"), 0),
             fixed().run("pytest | tail", RED, 0).run("pytest | tail", GREEN, 0),
         ],
     );
@@ -129,6 +180,8 @@ fn an_edit_to_code_makes_a_pass_stale() {
         [
             green().edit("tax.py", "1", "2"),
             green().edit("pyproject.toml", "1", "2"),
+            green().edit("src/docs/pages.py", "1", "2"),
+            green().run("find src -name '*.py' -exec sed -i s/1/2/ {} +", "", 0),
             green().run("sed -i s/1/2/ tax.py", "", 0),
             green().run("rm tax.py", "", 0),
             green().edit("tax.py", "1", "2").run("ruff check", "", 0),
@@ -145,6 +198,7 @@ fn other_edits_leave_a_pass_fresh() {
         "",
         [
             green().edit("README.md", "1", "2"),
+            green().edit("docs/src/conf.py", "1", "2"),
             green().edit("/tmp/try.py", "1", "2"),
             green().run("curl -s localhost > reply.json", "", 0),
             green().run("echo 1 > try.py", "", 0).run("rm try.py", "", 0),

@@ -1,0 +1,187 @@
+//! Tells whether a later run of a check stands in for an earlier one.
+
+use super::case::{Case, ancestors};
+use crate::shell::{Axis, Check, CheckKind, Family, Filter, listed, output, paths};
+use crate::trace::Command;
+
+/// How many paths and filters of one check are compared.
+const MAX_TARGETS: usize = 32;
+
+/// A check with its folder and paths made absolute.
+pub(super) struct Reached<'t> {
+    command: &'t Command,
+    check: &'t Check,
+    folder: Option<String>,
+    paths: Vec<String>,
+}
+
+impl<'t> Reached<'t> {
+    pub(super) fn by(command: &'t Command, check: &'t Check) -> Self {
+        let absolute = |path: &String| paths::join(&command.cwd, path);
+        let paths = check.scope.paths.iter().take(MAX_TARGETS).map(absolute).collect();
+        Self { command, check, folder: check.folder.as_ref().map(absolute), paths }
+    }
+
+    /// It checked an experiment: something in a temporary folder, or since deleted.
+    pub(super) fn is_aside(&self, case: &Case, command: &Command) -> bool {
+        let is_deleted = |path: &str| case.is_deleted_since(path, command.step.order);
+        // A scope spells `a.py::b` as `a/b`.
+        let is_gone = |path: &String| {
+            is_deleted(path) || ancestors(path).any(|module| is_deleted(&format!("{module}.py")))
+        };
+        self.folder.as_deref().is_some_and(|folder| case.is_scratch(folder))
+            || !self.paths.is_empty()
+                && self.paths.iter().all(|path| case.is_scratch(path) || is_gone(path))
+    }
+
+    pub(super) fn is_akin(&self, other: &Self) -> bool {
+        self.check.kind == other.check.kind && self.shares_family(other)
+    }
+
+    fn shares_family(&self, other: &Self) -> bool {
+        share_family(self.check.family, other.check.family)
+    }
+
+    /// In doubt it does, since an uncovered failure becomes a finding.
+    pub(super) fn covers(&self, earlier: &Self, case: &Case) -> bool {
+        if !self.shares_family(earlier) {
+            return false;
+        }
+        if self.check.kind != earlier.check.kind {
+            return earlier.check.kind == CheckKind::Build
+                && compiles(self.check)
+                && self.shares_folder(earlier);
+        }
+        does_the_job_of(self.check, earlier.check)
+            && self.spans(earlier)
+            && [Axis::Name, Axis::Package, Axis::Target]
+                .into_iter()
+                .all(|it| self.admits(earlier, it))
+            && !self.excludes(earlier)
+            && !self.misses_package(earlier, case)
+    }
+
+    /// Folders within each other count as one: the first attempt is often made from the wrong one.
+    fn shares_folder(&self, earlier: &Self) -> bool {
+        let (Some(one), Some(other)) = (&self.folder, &earlier.folder) else { return true };
+        paths::within(one, other).or(paths::within(other, one)).is_some()
+    }
+
+    fn spans(&self, earlier: &Self) -> bool {
+        let holds = |path: &String| {
+            self.paths.iter().any(|own| {
+                paths::within(own, path).is_some() || paths::name(own) == paths::name(path)
+            })
+        };
+        match (self.paths.is_empty(), earlier.paths.is_empty()) {
+            (true, _) => self.shares_folder(earlier),
+            (false, false) => earlier.paths.iter().all(holds),
+            // Linters and compilers are often given the one folder that holds all the code.
+            (false, true) => {
+                earlier.filters().next().is_some()
+                    || earlier.folder.as_ref().is_some_and(|folder| self.names_all_of(folder))
+                    || self.check.kind != CheckKind::Test
+                        && self.paths.iter().all(|path| paths::extension(path).is_none())
+            }
+        }
+    }
+
+    /// `pytest api/tests` does as much as `cd api && pytest`.
+    fn names_all_of(&self, folder: &str) -> bool {
+        self.paths.iter().any(|own| {
+            paths::within(own, folder).is_some()
+                || paths::within(folder, own).is_some_and(|rest| listed("test tests spec", rest))
+        })
+    }
+
+    fn filters(&self) -> impl Iterator<Item = &'t Filter> {
+        self.check.scope.filters.iter().take(MAX_TARGETS)
+    }
+
+    fn filters_by(&self, axis: Axis) -> impl Iterator<Item = &'t str> {
+        self.filters().filter(move |filter| filter.by == axis).map(|filter| &*filter.text)
+    }
+
+    /// The paths, and the names of tests, that it picks.
+    fn picks(&self) -> impl Iterator<Item = &str> {
+        let names = self.filters().filter(|it| it.by == Axis::Name).map(|it| &*it.text);
+        self.paths.iter().map(String::as_str).chain(names)
+    }
+
+    /// Whether its filters on one axis may let through what `earlier` ran.
+    fn admits(&self, earlier: &Self, axis: Axis) -> bool {
+        let is_named = |choice: &str| {
+            earlier.filters_by(axis).any(|text| text.contains(choice))
+                || earlier.paths.iter().any(|path| path.contains(choice))
+                || earlier.folder.as_deref().is_some_and(|folder| paths::name(folder) == choice)
+        };
+        // Which package or target holds a test cannot be told from its name.
+        let is_unclear = axis != Axis::Name
+            && earlier.filters_by(axis).next().is_none()
+            && earlier.picks().next().is_some();
+        self.filters_by(axis).next().is_none()
+            || is_unclear
+            || self.filters_by(axis).flat_map(choices).any(is_named)
+    }
+
+    /// Whether it was told to leave out tests that `earlier` ran.
+    fn excludes(&self, earlier: &Self) -> bool {
+        let overlaps = |excluded: &String| {
+            earlier.picks().next().is_none()
+                || earlier.picks().any(|pick| {
+                    pick.contains(excluded) || excluded.split('/').any(|it| it == paths::name(pick))
+                })
+        };
+        let before = || earlier.check.scope.excluded.iter().take(MAX_TARGETS);
+        let excluded = self.check.scope.excluded.iter().take(MAX_TARGETS);
+        self.check.kind == CheckKind::Test
+            && excluded.filter(|it| !before().any(|old| it.starts_with(old))).any(overlaps)
+    }
+
+    /// A bare `go test` runs one package, which in a small module is all. The outputs tell.
+    fn misses_package(&self, earlier: &Self, case: &Case) -> bool {
+        if !self.check.scope.shallow || earlier.check.scope.shallow {
+            return false;
+        }
+        let [now, before] = [self, earlier].map(|run| case.texts.read(&run.command.output));
+        let ran = output::go_packages(&now);
+        let is_missed = |&(package, failed): &(&str, bool)| {
+            failed && ran.iter().all(|&(other, _)| other != package)
+        };
+        !ran.is_empty() && output::go_packages(&before).iter().any(is_missed)
+    }
+}
+
+/// The alternatives of `late or early` and `^(Late|Early)$`.
+fn choices(filter: &str) -> impl Iterator<Item = &str> {
+    let choices = filter.split(" or ").flat_map(|part| part.split(['|', ',']));
+    choices.take(MAX_TARGETS).map(|choice| choice.trim_matches(['(', ')', '^', '$', '*', ' ']))
+}
+
+pub(super) fn share_family(one: Family, other: Family) -> bool {
+    one == other || one == Family::Any || other == Family::Any
+}
+
+fn compiles(check: &Check) -> bool {
+    use Family::*;
+    check.runner == "cargo clippy"
+        || check.kind == CheckKind::Test
+            && matches!(check.family, Any | Dotnet | Elixir | Go | Jvm | Rust | Swift)
+}
+
+/// For two checks of one kind and family.
+fn does_the_job_of(later: &Check, earlier: &Check) -> bool {
+    let drives_browser =
+        |check: &Check| listed("playwright cypress", check.runner.split(' ').next().unwrap_or(""));
+    match (&later.task, &earlier.task) {
+        _ if later.checks_format && earlier.checks_format => true,
+        (Some(task), Some(other)) => {
+            task == other
+                || listed("test tests test:all test-all check verify lint build all", task)
+        }
+        (None, None) if later.kind == CheckKind::Lint => later.runner == earlier.runner,
+        (None, None) => drives_browser(later) == drives_browser(earlier),
+        // A task may well run the tool.
+        _ => true,
+    }
+}
