@@ -42,9 +42,10 @@ const FRAMES: &[&str] = &[
 ];
 const NETRC_KEYS: [&str; 4] = ["machine", "login", "password", "account"];
 
-/// Adds a span for every value. A line that is not understood counts as one value.
-pub(super) fn find_values(text: &str, found: &mut Vec<Span>) {
-    for line in listing::lines(text, 0..text.len()) {
+/// A span for every value on these lines. A line that is not understood counts as one value.
+pub(super) fn values(text: &str, lines: impl Iterator<Item = Range<usize>>) -> Vec<Span> {
+    let mut found = Vec::new();
+    for line in lines {
         let mut line = Cursor::new(&text[..line.end], line.start);
         if FRAMES.iter().any(|frame| line.sees(frame)) {
             continue;
@@ -57,6 +58,7 @@ pub(super) fn find_values(text: &str, found: &mut Vec<Span>) {
         line.skip_gutter();
         found.extend(values_of_line(line).into_iter().map(|value| Span::new(value, VALUE)));
     }
+    found
 }
 
 fn values_of_line(mut line: Cursor) -> Vec<Range<usize>> {

@@ -5,6 +5,7 @@
 
 mod credential_file;
 mod cursor;
+mod excerpts;
 mod inert;
 mod listing;
 mod masker;
@@ -112,7 +113,8 @@ impl Redactor {
     pub(crate) fn credentials(&self, page: &str) -> Vec<Credential> {
         let inert = mark_controls(page);
         let mut origins = inert::Origins::new(page, &inert);
-        let spans = self.find(&inert, Origin::Ordinary).into_iter();
+        // A page mixes cut excerpts with prose, so a file's name says nothing of the lines below it.
+        let spans = self.find_besides(&inert, Vec::new()).into_iter();
         spans
             .filter(|span| span.kind != rules::EMAIL)
             .map(|span| Credential { offset: origins.of(span.range.start), kind: span.kind })
@@ -120,10 +122,19 @@ impl Redactor {
     }
 
     fn find(&self, text: &str, origin: Origin) -> Vec<Span> {
+        let values = match origin {
+            Origin::CredentialFile => {
+                credential_file::values(text, listing::lines(text, 0..text.len()))
+            }
+            Origin::Ordinary => credential_file::values(text, excerpts::credential_lines(text)),
+        };
+        self.find_besides(text, values)
+    }
+
+    /// What the rules find, together with the values of credential files.
+    fn find_besides(&self, text: &str, values: Vec<Span>) -> Vec<Span> {
         let mut found = rules::find(text);
-        if origin == Origin::CredentialFile {
-            credential_file::find_values(text, &mut found);
-        }
+        found.extend(values);
         if let Some(project) = &self.project {
             let patterns = project.patterns.iter();
             found.extend(patterns.flat_map(|pattern| pattern.find(text, "project-secret")));

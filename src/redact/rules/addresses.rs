@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::harmless::is_stand_in;
-use super::verdict;
-use super::{EMAIL, PASSWORD, Search};
+use super::{EMAIL, PASSWORD, Search, links, verdict};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
 use crate::redact::spelling::looks_random;
 
@@ -28,6 +27,7 @@ pub(super) fn read_url(search: &mut Search, slashes: Range<usize>) -> usize {
     let start = slashes.end;
     let url = Cursor::within(search.text, start, 400).take(is_in_url);
     let url = url.split_once("://").map_or(url, |(first, _)| first);
+    links::read(search, start..start + url.len());
     let Some(login) = login_of(url) else { return start };
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     if !password.is_empty() && !is_stand_in(password) && password != "x-oauth-basic" {

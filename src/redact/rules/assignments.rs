@@ -30,7 +30,8 @@ fn is_in_name(byte: u8) -> bool {
 
 pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {
     let text = search.text;
-    let mut after = Cursor::within(text, trigger.end, LONGEST_NAME);
+    // A trigger may end in the `=` that follows its name.
+    let mut after = Cursor::within(text, trigger.end - 1, LONGEST_NAME);
     after.skip(is_in_name);
     let end = after.at;
     let is_in_expression = matches!(text.as_bytes()[end..], [b'/' | b'+' | b';', ..] | [b'.', b'a'..=b'z' | b'A'..=b'Z', ..]);
@@ -47,6 +48,7 @@ pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {
     let start = own_start.unwrap_or(start);
     let lead_end = start - usize::from(text[..start].ends_with([' ', '.']));
     let lead = &text[run_start(text, lead_end, 16, |byte| byte.is_ascii_alphabetic())..lead_end];
+    let lead = if text[..start].ends_with('的') { "my" } else { lead };
     let Some(sense) = names::sense(&text[start..end], lead) else { return end };
     let name = Name { text: &text[start..end], before: line_before(text, start) };
     if name.before.ends_with(placeholder::OPEN) || is_part_of_data(text, start..end) {
@@ -58,18 +60,26 @@ pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {
         .unwrap_or(end)
 }
 
-/// Base64 spells `pw` and `key` by chance, and an ARN has `secret` as one of its fields.
+/// Base64 spells `pw` and `key` by chance, and ARNs and Helm's checksums have `secret` in them.
 fn is_part_of_data(text: &str, name: Range<usize>) -> bool {
-    let word = &text[run_start(text, name.start, 80, |byte| byte.is_ascii_graphic())..name.end];
+    let word = || &text[run_start(text, name.start, 80, |byte| byte.is_ascii_graphic())..name.end];
     let encoded = &text
         [run_start(text, name.end, 32, |byte| is_base64(byte.into()) && byte != b'=')..name.end];
-    word.contains("arn:") && text[..name.start].ends_with(':')
+    text[..name.start].ends_with(':') && word().contains("arn:")
+        || text[..name.start].ends_with("checksum/")
         || is_mixed(encoded) && (name.len() < 5 || oddness(&text[name]) >= 42)
 }
 
-pub(super) fn read_cjk_name(search: &mut Search, name: Range<usize>) -> usize {
+pub(super) fn read_foreign_password(search: &mut Search, name: Range<usize>) -> usize {
+    read_foreign_name(search, name, Sense::Password)
+}
+
+pub(super) fn read_foreign_secret(search: &mut Search, name: Range<usize>) -> usize {
+    read_foreign_name(search, name, Sense::Secret)
+}
+
+fn read_foreign_name(search: &mut Search, name: Range<usize>, sense: Sense) -> usize {
     let text = &search.text[name.clone()];
-    let sense = if names::CJK_PASSWORDS.contains(&text) { Sense::Password } else { Sense::Secret };
     let end = read_value(search, &Name { text, before: "" }, sense, name.end);
     end.or_else(|| nearby::read_after(search, sense, name.end)).unwrap_or(name.end)
 }
@@ -81,7 +91,7 @@ fn read_value(search: &mut Search, name: &Name, sense: Sense, name_end: usize) -
     let mut tie = tie(&mut cursor, name)?;
     let mut is_block = false;
     if tie != Tie::Mentioned {
-        is_block = cursor.eat_any(&[">-", "|-", ">", "|"]);
+        is_block = cursor.eat_any(&[">-", "|-", ">", "|", "'''\n", "\"\"\"\n"]);
         if step_to_next_line(&mut cursor) {
             step_to_next_line(&mut cursor);
             tie = if is_block { Tie::Spaced } else { Tie::Mentioned };
@@ -106,7 +116,8 @@ fn read_value(search: &mut Search, name: &Name, sense: Sense, name_end: usize) -
 /// Steps from the end of a name to its value, and says how the two are joined.
 fn tie(cursor: &mut Cursor, name: &Name) -> Option<Tie> {
     let is_quoted = cursor.eat_quote().is_some();
-    cursor.eat_any(&["]", "**", "[]"]);
+    cursor.eat_any(&["]", "**"]);
+    skip_aside(cursor);
     cursor.skip_written_colours();
     let ways = [markup, neighbouring_field, operator, argument, sentence];
     let (tie, value_start) = ways.iter().find_map(|way| {
@@ -117,11 +128,24 @@ fn tie(cursor: &mut Cursor, name: &Name) -> Option<Tie> {
     Some(tie)
 }
 
+/// Skips an array's size or a remark, as in `key[32] =` and `password (staging):`.
+fn skip_aside(cursor: &mut Cursor) {
+    let mut aside = *cursor;
+    let brackets = [("[", "]"), (" (", ")"), ("（", "）")];
+    let Some((_, closing)) = brackets.into_iter().find(|(opening, _)| aside.eat(opening)) else {
+        return;
+    };
+    if let Some(length) = aside.rest().find(closing).filter(|&length| length <= 24) {
+        let is_remark = !aside.rest()[..length].contains(['"', '\'', '\n', '=', ':']);
+        cursor.at = if is_remark { aside.at + length + closing.len() } else { cursor.at };
+    }
+}
+
 /// `<password>…` and `<key>Password</key><string>…`.
 fn markup(cursor: &mut Cursor, name: &Name, is_quoted: bool) -> Option<Tie> {
-    if cursor.eat("</key>") {
+    if cursor.eat_any(&["</key>", "</name>"]) {
         step_to_next_line(cursor);
-        return cursor.eat("<string>").then_some(Tie::Spaced);
+        return cursor.eat_any(&["<string>", "<value>"]).then_some(Tie::Spaced);
     }
     let opening = name.before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
     let is_element = (is_quoted || opening.ends_with('<')) && cursor.eat(">");
@@ -158,7 +182,9 @@ fn operator(cursor: &mut Cursor, name: &Name, _: bool) -> Option<Tie> {
         Tie::Compared
     } else if cursor.eat_any(&["=>", ":=", "?=", "<-", "||="]) {
         Tie::Spaced
-    } else if cursor.eat_any(&["=", "%3D"]) || name.before.ends_with("${") && cursor.eat(":-") {
+    } else if cursor.eat_any(&["=", "%3D", r"\u003d", "%22%3A%22"])
+        || name.before.ends_with("${") && cursor.eat(":-")
+    {
         if is_spaced || cursor.sees(" ") { Tie::Spaced } else { Tie::Tight }
     } else if cursor.eat(":") {
         cursor.eat("**");
@@ -188,9 +214,9 @@ fn skip_type(cursor: &mut Cursor) {
 
 /// A string that follows as an argument or a fallback: `("KEY", "…")`, `setKey("…")`, `KEY || "…"`.
 fn argument(cursor: &mut Cursor, name: &Name, is_quoted: bool) -> Option<Tie> {
-    let opening = name.before.rfind(['"', '\'']).map(|quote| &name.before[..quote]);
-    let is_first_argument =
-        is_quoted && opening.is_some_and(|code| code.trim_end_matches([' ', '\\']).ends_with('('));
+    let opening = || name.before.rfind(['"', '\'']).map(|quote| &name.before[..quote]);
+    let is_first_argument = is_quoted
+        && opening().is_some_and(|code| code.trim_end_matches([' ', '\\']).ends_with('('));
     // Browser tests name a field, and then type into it.
     let is_typed =
         is_quoted && cursor.eat_any(&[").fill(", ").type(", ").send_keys(", ").sendKeys("]);
@@ -207,7 +233,8 @@ fn argument(cursor: &mut Cursor, name: &Name, is_quoted: bool) -> Option<Tie> {
 /// `--password …`, `password …`, `| password | … |`, `the password for staging is …`, `密码是…`.
 fn sentence(cursor: &mut Cursor, name: &Name, _: bool) -> Option<Tie> {
     let is_spaced = cursor.skip_spaces();
-    if cursor.eat_any(CJK_VERBS) || cursor.eat_any(&["| ", "-> "]) || !name.text.is_ascii() {
+    if cursor.eat_any(CJK_VERBS) || cursor.eat_any(&["| ", "│ ", "-> "]) || !name.text.is_ascii()
+    {
         cursor.eat_any(&["：", ":"]);
         cursor.skip_spaces();
         return Some(Tie::Mentioned);

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{PASSWORD, Search, cookies, harmless};
+use super::{PASSWORD, Search, cookies, harmless, verdict};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
 use crate::redact::spelling::is_mixed;
 
@@ -14,7 +14,8 @@ pub(super) const TRIGGERS: &[&str] = &[
     "curl", "mysql", "mariadb", "mongo", "redis-", "valkey-", "sshpass", "login", "sqlcmd",
     "bcp ", "ldap", "zip ", "7z ", "openssl", "keygen", "htpass", "smbcl", "mosquitto_", "sudo -s",
     "cqlsh", "rabbitmqc", "http ", "lftp", "ipmit", "security ", "secret set", "secret gen",
-    "sqlplus", "twine ",
+    "sqlplus", "twine ", "secret put", "secret create", "passwd ", "kinit", "net user", "alias set",
+    "http-basic", "unseal", "rar ", "snmp", "doctl", "codecov",
 ];
 
 enum Takes {
@@ -30,6 +31,10 @@ enum Takes {
     Last(&'static str),
     /// What `echo` pipes in, if a word starts like this.
     Piped(&'static str),
+    /// What `echo` pipes in.
+    Input,
+    /// The word at this index, if it is like a password and the first word starts like this.
+    Nth(&'static str, usize),
     Cookies(&'static str),
     /// `USER/VALUE@HOST`.
     OracleLogin,
@@ -39,12 +44,13 @@ enum Takes {
     Literals,
 }
 
-use Takes::{Apart, Attached, Cookies, Last, Literals, Login, OracleLogin, Piped, Token, Value};
+use Takes::{
+    Apart, Attached, Cookies, Input, Last, Literals, Login, Nth, OracleLogin, Piped, Token, Value,
+};
 
 /// How the program's name starts, and how it takes a password. Flags are separated by spaces.
 const COMMANDS: &[(&[&str], &[Takes])] = &[
-    (&["curl"], &[Login("-u --user -U --proxy-user -su -sSu", ':'), Cookies("-b")]),
-    (&["http"], &[Login("-a --auth", ':')]),
+    (&["curl"], &[Login("-u --user -U --proxy-user", ':'), Cookies("-b")]),
     (&["mysql", "mariadb"], &[Attached("-p")]),
     (&["mongo", "cqlsh", "twine"], &[Value("-p")]),
     (&["sshpass"], &[Value("-p")]),
@@ -53,15 +59,24 @@ const COMMANDS: &[(&[&str], &[Takes])] = &[
     (&["login"], &[Value("-p"), Piped("--password-stdin"), Piped("--with-token"), Token]),
     (&["sqlcmd", "bcp", "zip", "unzip", "mosquitto_", "ipmitool"], &[Value("-P")]),
     (&["ldap", "security"], &[Value("-w")]),
-    (&["7z"], &[Attached("-p")]),
-    (&["openssl"], &[Apart("-k"), Login("-pass -passin -passout -password", ':')]),
+    (&["7z", "rar", "unrar"], &[Attached("-p")]),
+    (&["openssl"], &[Apart("-k"), Apart("-K"), Login("-pass -passin -passout -password", ':')]),
     (&["ssh-keygen"], &[Value("-N -P")]),
     (&["htpasswd"], &[Last("-b -bc -cb -nb -bn -Bb -bB -Bbn -nbB -Bbc -cbB")]),
     (&["rabbitmqctl"], &[Last("add_user change_password")]),
     (&["smbclient"], &[Login("-U --user", '%')]),
     (&["lftp"], &[Login("-u", ',')]),
     (&["sudo"], &[Piped("-S")]),
-    (&["secret"], &[Value("-b --body"), Literals]),
+    (&["secret"], &[Value("-b --body"), Literals, Piped("set put create")]),
+    (&["passwd"], &[Piped("--stdin")]),
+    (&["kinit"], &[Input]),
+    (&["net"], &[Nth("user", 2)]),
+    (&["alias"], &[Nth("set", 4)]),
+    (&["http-basic"], &[Nth("", 1)]),
+    (&["http"], &[Login("-a --auth", ':')]),
+    (&["unseal"], &[Token]),
+    (&["snmp"], &[Apart("-c"), Apart("-A"), Apart("-X")]),
+    (&["doctl", "codecov"], &[Apart("-t")]),
     (&["sqlplus"], &[OracleLogin]),
 ];
 
@@ -75,6 +90,10 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
     let is_program =
         |(names, _): &&(&[&str], _)| names.iter().any(|name| program.starts_with(name));
     let Some((_, ways)) = COMMANDS.iter().find(is_program) else { return line.at };
+    // The settings of Poetry and Composer end in a repository's name.
+    if program == "http-basic" && line.eat(".") {
+        line.skip(in_name);
+    }
     let name_end = line.at;
     let is_list = line.eat_any(&["\"", "'"]) && line.sees(",");
     let words =
@@ -139,7 +158,7 @@ fn locate(way: &Takes, text: &str, words: &[Range<usize>], program: usize) -> Op
     let has = |flags: &str| words.iter().any(|w| flags.split(' ').any(|flag| flag == word(w)));
     let value = |flags: &str, may_be_apart: bool| {
         words.iter().enumerate().find_map(|(index, range)| {
-            let attached = flags.split(' ').filter_map(|flag| word(range).strip_prefix(flag));
+            let attached = flags.split(' ').filter_map(|flag| after_flag(word(range), flag));
             let value = match attached.min_by_key(|rest| rest.len())? {
                 "" if may_be_apart => words.get(index + 1)?.clone(),
                 "" => return None,
@@ -168,6 +187,13 @@ fn locate(way: &Takes, text: &str, words: &[Range<usize>], program: usize) -> Op
         }
         Last(flags) if has(flags) && words.len() >= 3 => Some(unquote(text, words.last()?.clone())),
         Piped(flag) if has(flag) => echoed(text, program),
+        Input => echoed(text, program),
+        Nth(first, index) => {
+            let value = unquote(text, words.get(index)?.clone());
+            let fits =
+                word(&words[0]).starts_with(first) && verdict::is_password_like(word(&value));
+            fits.then_some(value)
+        }
         Apart(flag) => {
             let pair = words.windows(2).find(|pair| word(&pair[0]) == flag)?;
             Some(unquote(text, pair[1].clone()))
@@ -179,6 +205,14 @@ fn locate(way: &Takes, text: &str, words: &[Range<usize>], program: usize) -> Op
             Some(password.start..password.start + word(&password).rfind('@')?)
         }
     }
+}
+
+/// What follows a flag in its word. curl's `-u` often ends a cluster, as in `-fsSLu`.
+fn after_flag<'t>(word: &'t str, flag: &str) -> Option<&'t str> {
+    let cluster = word.strip_prefix('-').and_then(|letters| letters.strip_suffix('u'));
+    let ends_cluster =
+        flag == "-u" && cluster.is_some_and(|c| c.chars().all(|c| "fsSLkvi".contains(c)));
+    if ends_cluster { Some("") } else { word.strip_prefix(flag) }
 }
 
 fn literal(text: &str, word: &Range<usize>) -> Option<Range<usize>> {

@@ -22,11 +22,15 @@ pub(super) fn read_pairs(search: &mut Search, start: usize) -> usize {
         if name.is_empty() || !pairs.eat("=") {
             return pairs.at;
         }
+        let quote = pairs.eat_quote();
         let value = pairs.take(|byte| byte.is_ascii_graphic() && !b";,\"'`\\".contains(&byte));
         let letters = value.bytes().filter(u8::is_ascii_alphabetic).count();
         if value.len() >= 12 && letters >= 4 && looks_random(value) && !harmless::is_stand_in(value)
         {
             search.add(pairs.at - value.len()..pairs.at, "cookie");
+        }
+        if let Some(quote) = quote {
+            pairs.eat(quote);
         }
         if !pairs.eat(";") {
             return pairs.at;

@@ -1,13 +1,25 @@
-//! Passwords that have no name, but follow a user's: `login("ann", "…")`, `login: ann / …`.
+//! Passwords that have no name, only a place: `login("ann", "…")`, `login: ann / …`, `Fernet("…")`.
 
 use std::ops::Range;
 
-use super::{PASSWORD, Search, harmless, verdict};
+use super::{PASSWORD, SECRET, Search, harmless, nearby, verdict};
 use crate::redact::cursor::Cursor;
 use crate::redact::spelling::looks_random;
 
-pub(super) const TRIGGERS: &[&str] =
-    &["auth", "cred", "login", "log in", "signin", "sign in", "connect", "账号"];
+pub(super) const TRIGGERS: &[&str] = &[
+    "auth",
+    "cred",
+    "login",
+    "log in",
+    "signin",
+    "sign in",
+    "connect",
+    "pdo(",
+    "wifi.begin",
+    "账号",
+];
+/// Functions that take a key or a password as one of their arguments.
+pub(super) const KEYED_CALLS: &[&str] = &["hmac", "fernet", "crypt", "cipher", "btoa("];
 
 pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
     let mut cursor = Cursor::within(search.text, trigger.end, 160);
@@ -20,7 +32,35 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
         let is_strong = looks_random(text) || text.contains(char::is_uppercase);
         is_plain && is_strong && verdict::is_password_like(text) && !harmless::is_stand_in(text)
     };
-    password.filter(is_secret).map_or(name_end, |password| search.add(password, PASSWORD))
+    let is_drawn = |range: &Range<usize>| nearby::is_drawn(&search.text[range.clone()]);
+    let among_others =
+        || string_arguments(search.text, trigger.start).skip(1).filter(is_secret).find(is_drawn);
+    let password = password.filter(is_secret).or_else(among_others);
+    password.map_or(name_end, |password| search.add(password, PASSWORD))
+}
+
+pub(super) fn read_keyed_call(search: &mut Search, trigger: Range<usize>) -> usize {
+    let text = search.text;
+    let key = string_arguments(text, trigger.start).find_map(|argument| {
+        let key = text[argument.clone()].rsplit(':').next()?;
+        let is_key = key.len() >= 12 && nearby::is_drawn(key)
+            || key.len() >= 32 && verdict::is_token(key, 32) && !harmless::is_stand_in(key);
+        (is_key && !key.contains([' ', '$'])).then_some(argument.end - key.len()..argument.end)
+    });
+    key.map_or(trigger.end, |key| search.add(key, SECRET))
+}
+
+/// The strings among the arguments of a call, from any place in its name.
+fn string_arguments(text: &str, name: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut call = Cursor::within(text, name, 200);
+    call.skip(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    call.eat_any(&[".new", ".hashpw", ".hashSync", ".hash"]);
+    let is_call = call.eat("(");
+    std::iter::from_fn(move || {
+        is_call.then_some(())?;
+        call.skip(|byte| byte.is_ascii_alphanumeric() || b" ,$_.&".contains(&byte));
+        call.string()
+    })
 }
 
 /// The last of two or more strings that are all the arguments of a call or a tuple.

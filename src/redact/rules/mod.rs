@@ -8,13 +8,16 @@ mod addresses;
 mod assignments;
 mod commands;
 mod cookies;
+mod flags;
 mod harmless;
+mod links;
 mod logins;
 mod manifests;
 mod names;
 mod nearby;
 mod private_keys;
 mod shapes;
+mod tables;
 mod tokens;
 mod triggers;
 mod values;
@@ -63,10 +66,14 @@ const RULES: &[Rule] = &[
     read(&["://", r":\/\/"], addresses::read_url),
     read(&["@"], addresses::read_at_sign),
     read(names::TRIGGERS, assignments::read_name),
-    read(names::CJK_TRIGGERS, assignments::read_cjk_name),
+    read(names::FOREIGN_PASSWORDS, assignments::read_foreign_password),
+    read(names::FOREIGN_SECRETS, assignments::read_foreign_secret),
+    read(tables::TRIGGERS, tables::read),
     read(logins::TRIGGERS, logins::read),
+    read(logins::KEYED_CALLS, logins::read_keyed_call),
     read(&["cookie"], cookies::read),
     read(commands::TRIGGERS, commands::read),
+    read(flags::TRIGGERS, flags::read),
     read(&["d: secret", r#"d": "secret""#], manifests::read_secret),
     regex(
         &["/services/t", "/workflows/t", "/triggers/t"],
@@ -105,6 +112,22 @@ const RULES: &[Rule] = &[
         PASSWORD,
         r#"(?i)ConvertTo-SecureString (?:-String )?['"](?<secret>[^'"\n$][^'"\n]*)"#,
     ),
+    // Too short to be among the long words.
+    regex(&["npg_"], "neon-password", r"npg_[A-Za-z0-9]{12}\b"),
+    regex(&["!aq", "!ar"], "salesforce-token", r"00D\w{12,15}!(?<secret>[\w.-]{60,})"),
+    regex(&["atza|", "atzr|"], "amazon-token", r"Atz[ar]\|(?<secret>[\w-]{60,})"),
+    regex(&[":thin:"], PASSWORD, r":thin:\w+/(?<secret>[^\s@$<{][^\s@]*)@"),
+    regex(
+        &["n static key"],
+        PRIVATE_KEY,
+        r"Static key V1-----\W+(?<secret>[0-9a-f]{32}(?:.{0,12}\n?.{0,12}?[0-9a-f]{32})*)",
+    ),
+    regex(&[r#"nse=""#], SECRET, r#", ?response="(?<secret>[0-9a-f]{32,64})""#),
+    regex(
+        &["\ttrue\t", "\tfalse\t"],
+        "cookie",
+        r"\t(?:TRUE|FALSE)\t\d+\t\S+\t(?<secret>[!-~]{16,})",
+    ),
     regex(&[":5432:"], PASSWORD, r"[\w*]:5432:[\w*-]+:[\w*.@-]+:(?<secret>[^\s$<{][^\s`]*)"),
     regex(
         &["mnemonic", "seed phr", "seed_phr", "ery phr"],
@@ -129,9 +152,9 @@ impl Search<'_> {
     }
 }
 
-/// Chinese and Japanese triggers would double the automaton's size, so they have their own.
+/// Triggers in other scripts would double the automaton's size, so they have their own.
 static ASCII: LazyLock<Triggers> = LazyLock::new(|| triggers(true));
-static CJK: LazyLock<Triggers> = LazyLock::new(|| triggers(false));
+static FOREIGN: LazyLock<Triggers> = LazyLock::new(|| triggers(false));
 
 fn triggers(ascii: bool) -> Triggers {
     let of_rule = |(index, rule): (usize, &Rule)| rule.triggers.iter().map(move |t| (*t, index));
@@ -144,8 +167,9 @@ pub(super) fn find(text: &str) -> Vec<Span> {
     let mut search = Search { text, found: Vec::new(), read_to: 0 };
     tokens::read_long_words(&mut search);
     apply_rules(&ASCII, &mut search);
-    if text.bytes().fold(false, |any, byte| any | matches!(byte, 0xe3..=0xe9)) {
-        apply_rules(&CJK, &mut search);
+    // The first bytes of accented, Cyrillic and East Asian letters.
+    if text.bytes().fold(false, |any, byte| any | matches!(byte, 0xc3 | 0xd0 | 0xe3..=0xed)) {
+        apply_rules(&FOREIGN, &mut search);
     }
     search.found
 }

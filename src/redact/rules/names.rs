@@ -2,13 +2,15 @@
 
 pub(super) const TRIGGERS: &[&str] = &[
     "pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "sig", "sess", "salt",
-    "pepper", "psk", "_pat", "hmac", "ssws", "jwt",
+    "pepper", "psk", "_pat", "hmac", "ssws", "jwt", "basic", "senha", "kennw", "wachtw", "_pin",
+    "pin=", "_seed", "_cookie", "_sk", "_dsn",
 ];
-pub(super) const CJK_PASSWORDS: [&str; 4] = ["密码", "密碼", "口令", "パスワード"];
 #[rustfmt::skip]
-pub(super) const CJK_TRIGGERS: &[&str] = &[
-    "密码", "密碼", "口令", "パスワード", "密钥", "秘钥", "私钥", "金鑰", "令牌", "凭证", "授权码",
+pub(super) const FOREIGN_PASSWORDS: &[&str] = &[
+    "密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "Пароль", "contraseña",
 ];
+pub(super) const FOREIGN_SECRETS: &[&str] =
+    &["密钥", "秘钥", "私钥", "金鑰", "令牌", "凭证", "授权码", "トークン", "토큰", "токен"];
 
 /// From the name that says least to the one that says most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +65,11 @@ const SECRET_TOKENS: &[&str] = &[
     "access", "auth", "api", "refresh", "bearer", "bot", "private", "secret", "session", "oauth",
     "security", "admin", "personal", "deploy", "service", "app", "vault",
 ];
+#[rustfmt::skip]
+const PASSWORDS: &[&str] = &[
+    "password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "wachtwoord", "senha",
+];
+const PIN_OWNERS: &[&str] = &["", "card", "sim", "user", "admin", "hsm", "token", "key", "so"];
 const PASS_OWNERS: &[&str] = &[
     "db", "database", "smtp", "mail", "email", "admin", "user", "root", "mysql", "pg", "postgres",
     "redis", "mongo", "ftp", "ssh", "proxy", "auth", "ldap", "store", "key", "login", "wifi",
@@ -78,7 +85,7 @@ pub(super) fn sense(name: &str, lead: &str) -> Option<Sense> {
     }
     let (&last, others) = words.split_last()?;
     let before = others.last().copied().unwrap_or(&lead);
-    if PUBLIC.contains(&before) || others.contains(&"public") && last == "key" {
+    if PUBLIC.contains(&before) || others.contains(&"public") && words.contains(&"key") {
         return None;
     }
     let is_variable = !others.is_empty() && !name.contains(char::is_lowercase);
@@ -114,7 +121,12 @@ fn sense_of(before: &str, last: &str, is_variable: bool) -> Option<Sense> {
     let is_one_of =
         |noun: &str, list: &[&str]| qualifier(noun).is_some_and(|word| list.contains(&word));
     Some(match last {
-        _ if ends(&["password", "passwd", "passphrase", "passcode", "passwort"]) => Sense::Password,
+        _ if ends(PASSWORDS) => Sense::Password,
+        "passe" if before == "de" => Sense::Password,
+        "pin" if PIN_OWNERS.contains(&before) => Sense::Password,
+        "passwords" => Sense::Secret,
+        "seed" if matches!(before, "totp" | "otp" | "mfa" | "wallet") => Sense::Secret,
+        "cookie" | "sk" | "dsn" if is_variable => Sense::Possible,
         "userpass" => return None,
         // In git's settings this is the id of a key.
         "signingkey" => Sense::Doubtful,
@@ -128,9 +140,10 @@ fn sense_of(before: &str, last: &str, is_variable: bool) -> Option<Sense> {
         _ if ends(&["secret", "apikey"]) => Sense::Secret,
         _ if is_one_of("key", SECRET_KEYS) || is_one_of("token", SECRET_TOKENS) => Sense::Secret,
         _ if is_one_of("key", PUBLIC) || is_one_of("token", PUBLIC) => return None,
-        "key" if is_variable => Sense::Possible,
+        "key" if is_variable || matches!(before, "my" | "our" | "your") => Sense::Possible,
         "key" | "sig" | "signature" | "session" | "hmac" => Sense::Doubtful,
-        "keys" | "tokens" | "secrets" if is_variable || before == "api" => Sense::Possible,
+        "keys" | "secrets" if is_variable || before == "api" => Sense::Possible,
+        "tokens" | "basic" | "sessionid" => Sense::Possible,
         "auth" | "jwt" | "bearer" | "ssws" | "salt" | "pepper" | "pat" => Sense::Possible,
         "credential" | "credentials" | "creds" => Sense::Possible,
         "id" if before == "secret" => Sense::Possible,

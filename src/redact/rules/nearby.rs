@@ -2,7 +2,7 @@
 
 use super::names::{self, Sense};
 use super::{Search, harmless};
-use crate::redact::cursor::{Cursor, line_before, run_start};
+use crate::redact::cursor::{Cursor, run_start};
 use crate::redact::spelling::{is_one_case, oddness};
 
 /// How far past the name the word may start.
@@ -28,9 +28,10 @@ pub(super) fn read_after(search: &mut Search, sense: Sense, name_end: usize) -> 
         }
         let word = line.take(is_in_word).trim_end_matches('.');
         let is_whole = word.len() < LONGEST_WORD && !line.sees("(") && !line.sees(":");
+        let is_stated_key = || sense >= Sense::Secret && is_stated_hex(search.text, start, word);
         if word.len() >= shortest
             && is_whole
-            && is_drawn(word)
+            && (is_drawn(word) || is_stated_key())
             && previous != "h1"
             && !names::is_public(previous)
         {
@@ -40,14 +41,23 @@ pub(super) fn read_after(search: &mut Search, sense: Sense, name_end: usize) -> 
     }
 }
 
+/// Hex digits of a key's length and not a commit's, behind `is` or a colon.
+fn is_stated_hex(text: &str, start: usize, word: &str) -> bool {
+    let before = text[..start].trim_end_matches(['`', '"', '\'']);
+    matches!(word.len(), 32 | 48 | 64)
+        && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && [" is ", ": "].iter().any(|link| before.ends_with(link))
+        && !harmless::is_blanked(word)
+}
+
 /// The value in `use … as the password`.
 pub(super) fn read_before(search: &mut Search, sense: Sense, name_start: usize) {
     const LINKS: [&str; 5] = [" as the ", " as my ", " as ", " is the ", " is my "];
-    let before = line_before(search.text, name_start);
+    let before = &search.text[..name_start];
     let subject = before.strip_suffix("API ").unwrap_or(before);
     let Some(subject) = LINKS.iter().find_map(|link| subject.strip_suffix(link)) else { return };
     let subject = subject.trim_end_matches(['`', '"', '\'']);
-    let end = name_start - before.len() + subject.len();
+    let end = subject.len();
     let word = run_start(search.text, end, LONGEST_WORD, is_in_word)..end;
     if sense > Sense::Doubtful && word.len() >= 10 && is_drawn(&search.text[word.clone()]) {
         search.add(word, sense.kind());
@@ -55,11 +65,13 @@ pub(super) fn read_before(search: &mut Search, sense: Sense, name_start: usize) 
 }
 
 fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_graphic() && !b"\"'`\\()[]{}<>,;:=|".contains(&byte)
+    byte.is_ascii_graphic()
+        && !matches!(byte, b'"' | b'\'' | b'`' | b'\\' | b',' | b'|')
+        && !matches!(byte, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b':'..=b'>')
 }
 
 /// With no syntax to go by, only a word that is random from its start counts: ids have a prefix.
-fn is_drawn(word: &str) -> bool {
+pub(super) fn is_drawn(word: &str) -> bool {
     let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
     let head = word.split(['_', '-', '.', '/']).next().unwrap_or(word);
     let has_prefix = head.len() < word.len()

@@ -186,6 +186,7 @@ fn read_unlisted(search: &mut Search, at: usize) -> Option<usize> {
         b'M' | b'L' | b'b' if private_keys::starts_key(word.rest()) => {
             return Some(private_keys::read_unmarked(search, at));
         }
+        _ if is_id_with_secret(word) => "api-key",
         b'a'..=b'z' if has_prefixed_shape(word) => "token",
         _ => return None,
     };
@@ -201,6 +202,15 @@ fn is_discord_token(mut word: Cursor) -> bool {
         word.eat(".");
         lengths.contains(&part.len())
     }) && looks_random(sample)
+}
+
+/// Zhipu's keys: 32 hex digits, a dot and 16 random characters.
+fn is_id_with_secret(mut word: Cursor) -> bool {
+    let has_id = word.take(|byte| byte.is_ascii_hexdigit()).len() == 32 && word.eat(".");
+    has_id && {
+        let secret = word.take(|byte| Alphabet::UrlSafe.has(byte));
+        secret.len() == 16 && looks_random(secret) && !is_one_case(secret)
+    }
 }
 
 /// A short lower-case prefix and a long random body, as in `acme_live_…`.

@@ -122,6 +122,7 @@ fn bare_len(rest: &str, is_in_query: bool) -> usize {
             .get(at + 1)
             .is_none_or(|next| b"nrtux0e\\\"'".contains(next) || !next.is_ascii_graphic()),
         b'`' => true,
+        b'%' => bytes[at..].starts_with(b"%22%2C") || bytes[at..].starts_with(b"%22%7D"),
         b'&' | b'#' if is_in_query => true,
         b'&' | b';' | b',' => starts_next_pair(at),
         b'<' => bytes.get(at + 1) == Some(&b'/'),

@@ -10,7 +10,8 @@ use crate::redact::spelling::{is_one_case, looks_random, oddness};
 
 pub(super) fn is_secret(value: &Value, sense: Sense, tie: Tie) -> bool {
     let text = value.text;
-    if text.len() < 4 || is_stand_in(text) || is_locator(text) || repeats_name(value) {
+    let shortest = if tie == Tie::Mentioned { 6 } else { 4 };
+    if text.len() < shortest || is_stand_in(text) || is_locator(text) || repeats_name(value) {
         return false;
     }
     let is_code = if value.is_quoted { is_between_strings(text) } else { is_expression(value) };
@@ -26,14 +27,22 @@ pub(super) fn is_secret(value: &Value, sense: Sense, tie: Tie) -> bool {
         (Sense::Possible, _) if text.contains(['[', '(', '<', '{', '*']) => false,
         (Sense::Possible, Tie::Mentioned) => is_token(text, 20),
         (Sense::Possible, _) => is_solid_data || is_token(text, if is_data { 12 } else { 16 }),
-        (Sense::Secret, Tie::Mentioned) => is_token(text, 16),
+        (Sense::Secret, Tie::Mentioned) => {
+            is_token(text, 16) || !value.name.is_ascii() && is_one_case(text) && is_solid(text)
+        }
         (Sense::Secret, _) => is_solid_data || is_key(value, tie, is_data),
         (Sense::Password, Tie::Mentioned) => {
             let is_pin = !value.name.is_ascii() && text.len() >= 6 && text.parse::<u64>().is_ok();
-            is_pin || is_password_like(text) && !text.contains(' ')
+            is_pin || is_password_like(text) && (!text.contains(' ') || is_passphrase(text))
         }
         (Sense::Password, _) => is_password(value, tie, is_data),
     }
+}
+
+/// Several words and a number, as opposed to a message that has a number in it.
+fn is_passphrase(text: &str) -> bool {
+    let last = text.rsplit(' ').next().unwrap_or(text);
+    is_password_like(last) && !is_label(text) && !text.contains(['=', ':', ','])
 }
 
 /// Whether the name is in capitals, as those of environment variables are.
@@ -118,7 +127,7 @@ fn repeats_name(value: &Value) -> bool {
 }
 
 /// A random string of some length, and not a name made of short parts such as `aes-256-gcm`.
-fn is_token(text: &str, shortest: usize) -> bool {
+pub(super) fn is_token(text: &str, shortest: usize) -> bool {
     let mut parts = text.split(|c: char| !c.is_ascii_alphanumeric());
     let is_random_part =
         |part: &str| looks_random(part) || part.len() >= 12 && part.parse::<u128>().is_ok();

@@ -53,6 +53,32 @@ const PASSWORDS: &[&str] = &[
     r#""out": "ok\nPASSWORD=§\n""#,
     r"\u001b[36mpassword\u001b[0m: \u001b[33m§\u001b[0m",
     "  7	  pwd: §",
+    "user,password,role\nann,§,admin",
+    "| User | Password |\n|---|---|\n| ann | § |",
+    " id | password\n----+---------\n  1 | §",
+    "     1\tuser,password\n     2\tann,§",
+    "jdbc:oracle:thin:scott/§@db.test:1521/x",
+    r#"DriverManager.getConnection(url, "app", "§");"#,
+    r#"mysqli_connect("db", "root", "§", "shop");"#,
+    r#"btoa("ann:§")"#,
+    "anytool -u ann -p § sync",
+    "xfreerdp /u:ann /p:§ /v:host",
+    "etcdctl --user root:§ get a",
+    "curl -fsSLu ann:§ a.test",
+    "net user ann § /add",
+    "mc alias set s3 https://s3.test ann §",
+    "poetry config http-basic.corp ann §",
+    "echo § | kinit ann",
+    "echo § | docker secret create db -",
+    "snmpwalk -v2c -c § host",
+    "<name>db.password</name>\n<value>§</value>",
+    "password = \"\"\"\n§\n\"\"\"",
+    "%7B%22password%22%3A%22§%22%7D",
+    "mot de passe : §",
+    "Contraseña: §",
+    "Пароль: §",
+    r#"WiFi.begin("Home", "§");"#,
+    "비밀번호: §",
 ];
 
 const TOKENS: &[&str] = &[
@@ -87,6 +113,15 @@ const TOKENS: &[&str] = &[
     "Client secret (shown once): §",
     r#"["--api-key", "§"]"#,
     r#"jwt.sign(claims, "§")"#,
+    r#"createHmac("sha256", "§")"#,
+    r#"Fernet(b"§")"#,
+    "NAME   TOKEN\nci     §",
+    "https://a.test/reset-password/§",
+    "https://a.test/weather?q=oslo&appid=§",
+    ".a.test\tTRUE\t/\tTRUE\t0\tsid\t§",
+    r#"Cookie: a=1; b="§""#,
+    "Basic §",
+    "vault operator unseal §",
 ];
 
 pub(super) fn templates() -> impl Iterator<Item = &'static str> {
@@ -114,6 +149,11 @@ fn a_password_may_be_words_or_hold_symbols() {
         ("the password is §.", "hunter2"),
         ("DB_PASSWORD=§", r#"Kq7"Vb2Xw9Lm\Zr4Jt8Qp"#),
         ("ADMIN_PASSWORD=§", "Ed3q4yb"),
+        ("SIM_PIN=§", "804417"),
+        ("the password is \"§\"", "amber lantern river42"),
+        ("char password[32] = \"§\";", "amber-lantern42"),
+        ("数据库密码（生产）：§", "amber-lantern42"),
+        ("│ password │ § │", "amber-lantern42"),
         ("MAIL_PASSWORD=§", "qzvk wjxh bnfd ptgm"),
     ] {
         assert_masked(&text.replace('§', secret), secret);
@@ -128,6 +168,9 @@ fn a_token_is_found_by_its_shape_in_any_surroundings() {
         ["AK", "IA", &fake.pick("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16)].concat(),
         ["shp", "at_", &fake.pick(HEX, 32)].concat(),
         [&fake.pick(HEX, 32), "-us", "14"].concat(),
+        ["np", "g_", &fake.token(12)].concat(),
+        ["ml", "sn.", &fake.pick(HEX, 64)].concat(),
+        ["At", "zr|", &fake.token(90)].concat(),
         [&fake.token(14), ".atlas", "v1.", &fake.token(67)].concat(),
         ["MT", &fake.token(24), ".", &fake.token(6), ".", &fake.token(38)].concat(),
         ["ey", "J", &fake.token(30), ".ey", "J", &fake.token(60), ".", &fake.token(43)].concat(),
@@ -135,6 +178,21 @@ fn a_token_is_found_by_its_shape_in_any_surroundings() {
     for text in ["§", "用§推送", "+§", "a%3D§%26b", r"one\n§\ntwo", "\x1b[1m§\x1b[0m", "/v1/§/x."]
     {
         tokens.iter().for_each(|token| assert_masked(&text.replace('§', token), token));
+    }
+}
+
+#[test]
+fn hex_digits_are_a_key_where_the_text_says_so() {
+    let key = Fake::new(4).pick(HEX, 32);
+    for text in [
+        "Incorrect API key provided: §.",
+        "here is my key: §",
+        "try §.q8ZrL2mXv0TkWb7J",
+        "我的key是§",
+        r#"Authorization: Digest username="ann", response="§""#,
+        "-----BEGIN OpenVPN Static key V1-----\n§\n§\n",
+    ] {
+        assert_masked(&text.replace('§', &key), &key);
     }
 }
 

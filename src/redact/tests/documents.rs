@@ -71,6 +71,21 @@ fn a_credential_file_keeps_its_keys_and_loses_its_values() {
 }
 
 #[test]
+fn a_credential_file_loses_its_values_among_the_lines_of_other_files() {
+    for text in [
+        "--- a/.env\n+++ b/.env\n@@ -1 +1 @@\n-A=§\n+A=§\ndiff --git a/x b/x\n--- a/x\n+++ b/x\n+B=c",
+        "--- .env\t2026-01-02\n+++ /dev/null\n@@ -1 +0,0 @@\n-A=§\nB=c",
+        "./.env:1:A=§\nmy-app/.env-2-B=§\n.env:export C=§\nsrc/a.py:1:D=e",
+        "==> .env <==\nA=§\n\n==> .env.example <==\nA=b",
+    ] {
+        let masked = redact(&text.replace('§', "plain"));
+
+        assert_eq!(masked, text.replace('§', "«redacted:value-1»"));
+        assert_eq!(redact(&masked), masked);
+    }
+}
+
+#[test]
 fn credential_files_are_known_by_name() {
     for path in [".env", "app/.ENV.local", "prod.env", "~/.netrc", "tls/a.key", r"C:\k\id_rsa"] {
         assert!(is_credential_file(path), "{path}");

@@ -32,6 +32,9 @@ const GLUE: &[&str] = &[
     "curl -u ",
     "a.com",
     "Cookie: ",
+    "\n--- a/.env\n+++ b/.env\n",
+    "\n==> .env <==\n",
+    "\n.env:1:",
 ];
 
 fn collage() -> impl Strategy<Value = String> {
