@@ -70,7 +70,9 @@ impl Document {
             Meta::from_line(&text[line.clone()])
                 .map_err(|fault| Error::at(path, line_at(&text, line.start), fault))
         });
-        let headings = if is_trios { trios_headings(&text) } else { headings(&text, 0) };
+        // What the author has put above the marker is no part of the outline.
+        let start = marker.as_ref().map_or(0, |line| line.start);
+        let headings = if is_trios { trios_headings(&text) } else { headings(&text, start) };
         let mut declarations = headings
             .iter()
             .enumerate()

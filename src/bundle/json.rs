@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::changes::{Anchors, File, Paths, State};
-use super::material::{Limits, Material, Ran, Said};
+use super::changes::{Anchors, EditMark, File, Paths, State};
+use super::material::{Found, Limits, Looked, Material, Ran, Refused, Said};
 use super::meta::FORMAT;
 use super::vault::Key;
-use super::{Evidence, Options, Written, glance, markdown, timeline};
+use super::{Evidence, Options, Written, glance, markdown};
 use crate::redact;
 use crate::trace::{Outcome, PromptKind, Step};
 
@@ -37,38 +37,17 @@ pub(super) fn write(evidence: &Evidence, options: &Options) -> Written {
         }
         text += if text.ends_with('[') { "]" } else { "\n  ]" };
     };
-    list("findings", &mut material.findings.iter().map(|finding| {
-        let paths: Vec<_> = finding.paths.iter().map(|&path| form.name(path)).collect();
-        json!({"rule": finding.rule.name(), "message": form.name(finding.message), "cites": finding.cites, "paths": paths})
-    }));
-    list(
-        "prompts",
-        &mut prompts(false).map(|prompt| with(form.said(prompt), json!({"kind": prompt.kind}))),
-    );
+    list("findings", &mut material.findings.iter().map(|found| form.finding(found)));
+    list("prompts", &mut prompts(false).map(|prompt| form.prompt(prompt)));
     list("answers", &mut prompts(true).map(|answer| form.said(answer)));
-    list("refused", &mut material.refusals.items.iter().map(|refusal| {
-        let [call, reason] = [refusal.call, refusal.reason].map(|key| form.clipped(key, OUTPUT, refusal.step.id));
-        with(step(&refusal.step), json!({"call": call, "by": if refusal.by_user { "user" } else { "client" }, "reason": reason}))
-    }));
+    list("refused", &mut material.refusals.items.iter().map(|refusal| form.refusal(refusal)));
     list("commands", &mut material.commands.iter().map(|command| form.command(command)));
-    list(
-        "examined",
-        &mut material.examined.items.iter().map(|&path| json!({"path": form.name(path)})),
-    );
-    list("external", &mut material.lookups.items.iter().map(|lookup| {
-        let request = form.clipped(lookup.request, OUTPUT, lookup.step.id);
-        with(step(&lookup.step), json!({"tool": form.name(lookup.tool), "request": request, "failed": lookup.failed}))
-    }));
-    list("edits", &mut changes.edits.iter().map(|edit| {
-        let path = form.name(changes.files[edit.file].label);
-        json!({"id": edit.id, "line": edit.line, "rewound": edit.rewound, "path": path, "change": edit.change})
-    }));
+    list("examined", &mut material.examined.items.iter().map(|&path| form.examined(path)));
+    list("external", &mut material.lookups.items.iter().map(|lookup| form.lookup(lookup)));
+    list("edits", &mut changes.edits.iter().map(|edit| form.edit(edit)));
     list("changed", &mut edited.map(|file| form.changed(file)));
-    list(
-        "repos",
-        &mut changes.repos.iter().enumerate().map(|(index, repo)| form.repo(index, repo)),
-    );
-    list("statements", &mut material.statements.items.iter().map(|statement| form.said(statement)));
+    list("repos", &mut changes.repos.iter().enumerate().map(|(n, repo)| form.repo(n, repo)));
+    list("statements", &mut material.statements.items.iter().map(|said| form.said(said)));
     let masked = redact::count_masked(&text);
     text += &format!(",\n  \"masked_values\": {masked}\n}}\n");
     Written { text, remarks: glance::remarks(&material) }
@@ -121,6 +100,28 @@ impl Form<'_> {
         with(step(&said.step), json!({"text": self.clipped(said.text, TEXT, said.step.id)}))
     }
 
+    fn prompt(&self, prompt: &Said<PromptKind>) -> Value {
+        with(self.said(prompt), json!({"kind": prompt.kind}))
+    }
+
+    fn finding(&self, found: &Found) -> Value {
+        json!({
+            "rule": found.rule.name(),
+            "message": self.name(found.message),
+            "cites": found.cites,
+            "paths": found.paths.iter().map(|&path| self.name(path)).collect::<Value>(),
+        })
+    }
+
+    fn refusal(&self, refusal: &Refused) -> Value {
+        let fields = json!({
+            "call": self.clipped(refusal.call, OUTPUT, refusal.step.id),
+            "by": if refusal.by_user { "user" } else { "client" },
+            "reason": self.clipped(refusal.reason, OUTPUT, refusal.step.id),
+        });
+        with(step(&refusal.step), fields)
+    }
+
     fn command(&self, command: &Ran) -> Value {
         let id = command.step.id;
         let status = match command.outcome {
@@ -128,19 +129,40 @@ impl Form<'_> {
             Outcome::Unknown => "unknown",
             _ => "failed",
         };
-        with(
-            step(&command.step),
-            json!({
-                "command": self.clipped(command.line, OUTPUT, id),
-                "exit": command.outcome.exit(),
-                "status": status,
-                "output": self.clipped(command.output, OUTPUT, id),
-                "subagent": id.is_subagent(),
-                "by_user": command.by_user,
-                "cwd": command.folder.or(self.0.source.cwd).map(|key| self.name(key)),
-                "check": command.run.as_ref().map(|run| json!({"kind": run.kind, "verdict": timeline::verdict_name(run)})),
-            }),
-        )
+        let fields = json!({
+            "command": self.clipped(command.line, OUTPUT, id),
+            "exit": command.outcome.exit(),
+            "status": status,
+            "output": self.clipped(command.output, OUTPUT, id),
+            "subagent": id.is_subagent(),
+            "by_user": command.by_user,
+            "cwd": command.folder.or(self.0.source.cwd).map(|key| self.name(key)),
+            "check": command.run.map(|run| json!({"kind": run.kind, "verdict": run.verdict})),
+        });
+        with(step(&command.step), fields)
+    }
+
+    fn examined(&self, path: Key) -> Value {
+        json!({"path": self.name(path)})
+    }
+
+    fn lookup(&self, lookup: &Looked) -> Value {
+        let fields = json!({
+            "tool": self.name(lookup.tool),
+            "request": self.clipped(lookup.request, OUTPUT, lookup.step.id),
+            "failed": lookup.failed,
+        });
+        with(step(&lookup.step), fields)
+    }
+
+    fn edit(&self, edit: &EditMark) -> Value {
+        json!({
+            "id": edit.id,
+            "line": edit.line,
+            "rewound": edit.rewound,
+            "path": self.name(self.0.changes.files[edit.file].label),
+            "change": edit.change,
+        })
     }
 
     fn changed(&self, file: &File) -> Value {
@@ -157,32 +179,39 @@ impl Form<'_> {
         file.hunks.iter().map(|&key| self.clipped(key, TEXT, &name) + "\n").collect()
     }
 
-    fn repo(&self, index: usize, repo: &Anchors) -> Value {
-        let file = |file: &File| {
-            let (change, from) = match file.state {
-                State::Added => ("added", None),
-                State::Untracked => ("untracked", None),
-                State::Modified => ("modified", None),
-                State::Deleted => ("deleted", None),
-                State::Renamed { from } => ("renamed", Some(self.name(from))),
-                State::NotInDiff | State::MovedAway => return None,
-            };
-            let (path, diff) = (self.name(file.label), self.hunks(file));
-            Some(
-                json!({"path": path, "change": change, "from": from, "added": file.added, "removed": file.removed, "diff": diff}),
-            )
+    fn in_diff(&self, file: &File) -> Option<Value> {
+        let (change, from) = match file.state {
+            State::Added => ("added", None),
+            State::Untracked => ("untracked", None),
+            State::Modified => ("modified", None),
+            State::Deleted => ("deleted", None),
+            State::Renamed { from } => ("renamed", Some(self.name(from))),
+            State::NotInDiff | State::MovedAway => return None,
         };
+        Some(json!({
+            "path": self.name(file.label),
+            "change": change,
+            "from": from,
+            "added": file.added,
+            "removed": file.removed,
+            "diff": self.hunks(file),
+        }))
+    }
+
+    fn repo(&self, index: usize, repo: &Anchors) -> Value {
+        let files = self.0.changes.files.iter().filter(|file| file.repo == Some(index));
+        let upstream = repo.upstream.map(|(name, ahead, behind)| json!({"name": self.name(name), "ahead": ahead, "behind": behind}));
         json!({
             "root": self.name(repo.root),
             "branch": repo.branch.map(|key| self.name(key)),
             "head": repo.head,
             "start": repo.start,
             "dirty": repo.dirty,
-            "upstream": repo.upstream.map(|(name, ahead, behind)| json!({"name": self.name(name), "ahead": ahead, "behind": behind})),
+            "upstream": upstream,
             "remote": repo.remote.map(|key| self.name(key)),
             "commits": self.name(repo.commits).lines().collect::<Value>(),
             "notes": repo.remarks.iter().map(|&note| self.name(note)).collect::<Value>(),
-            "files": self.0.changes.files.iter().filter(|file| file.repo == Some(index)).filter_map(file).collect::<Value>(),
+            "files": files.filter_map(|file| self.in_diff(file)).collect::<Value>(),
         })
     }
 }

@@ -52,7 +52,7 @@ pub(super) fn verdict(run: &Run) -> String {
     format!("{} {}", run.kind.name(), verdict_name(run))
 }
 
-pub(super) fn verdict_name(run: &Run) -> &'static str {
+fn verdict_name(run: &Run) -> &'static str {
     match run.verdict {
         Verdict::Passed => "passed",
         Verdict::Failed => "failed",

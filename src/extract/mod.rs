@@ -13,6 +13,7 @@ mod mapping;
 mod paths;
 mod reading;
 mod recorder;
+mod repair;
 mod scan;
 mod settle;
 mod sieve;

@@ -6,7 +6,8 @@
 
 mod tokens;
 
-use tokens::{Key, key, peek, scalar, string};
+use tokens::{Key, key, peek};
+pub(super) use tokens::{scalar, string};
 
 /// The deepest nesting of a record.
 const MAX_DEPTH: u32 = 120;

@@ -135,6 +135,19 @@ fn the_order_of_keys_changes_nothing() {
     }
 }
 
+#[test]
+fn a_repeated_key_reads_alike_with_and_without_repair() {
+    log(b"{\"type\":\"summary\"}\n{\"type\":\"novelty\",\"x\":\"\xff\",\"type\":\"user\"}\n");
+}
+
+#[test]
+fn headings_above_the_marker_are_the_authors() {
+    let page = include_str!("../../testdata/bundle-format-1.md");
+    let text = format!("# runtime surfaces\nx\n## Caller Declaration\n{page}");
+    document(&text);
+    assert!(Document::parse(Path::new("b.md"), text).unwrap().unwrap().evidence_is_intact());
+}
+
 proptest! {
     #![proptest_config(seeded(96))]
 

@@ -26,7 +26,7 @@ pub(super) fn key(input: &[u8], at: usize) -> Result<Key, Fault> {
 }
 
 #[inline(always)]
-pub(super) fn string(input: &[u8], start: usize) -> Next {
+pub(in crate::extract) fn string(input: &[u8], start: usize) -> Next {
     short_string(input, start).map_or_else(|| long_string(input, start), Ok)
 }
 
@@ -48,7 +48,7 @@ fn long_string(input: &[u8], start: usize) -> Next {
 }
 
 #[inline(always)]
-pub(super) fn scalar(input: &[u8], at: usize) -> Next {
+pub(in crate::extract) fn scalar(input: &[u8], at: usize) -> Next {
     Ok(at
         + match &input[at..] {
             [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
