@@ -28,6 +28,11 @@ pub(super) fn is_configuration(path: &str) -> bool {
     has_extension(path, CONFIGURATION) && !is_aside(path) && !paths::name(path).starts_with('.')
 }
 
+/// Whether it could be the saved output of a run.
+pub(super) fn may_be_log(path: &str) -> bool {
+    !is_source(path) && !has_extension(path, CONFIGURATION) && !has_extension(path, "md lock")
+}
+
 /// Whether a build may have made this change.
 pub(super) fn may_be_built(FileChange { path, kind, .. }: &FileChange) -> bool {
     matches!(kind, ChangeKind::Added | ChangeKind::Untracked)

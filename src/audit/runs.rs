@@ -144,7 +144,7 @@ impl<'c> Evidence<'c> {
     fn new(Effects { checks, reads, writes, head, .. }: &'c Effects, output: &'c str) -> Self {
         let is_fresh = |path: &str| writes.iter().take(64).any(|write| write.path == path);
         let prints_logs =
-            reads.iter().any(|it| !file_kind::is_source(&it.path) && !is_fresh(&it.path));
+            reads.iter().any(|it| file_kind::may_be_log(&it.path) && !is_fresh(&it.path));
         // A client may trim blank lines off the ends.
         let is_cut = head.is_some_and(|lines| output.lines().take(lines).count() + 2 >= lines);
         Self { checks, signs: output::signs(output), output, prints_logs, is_cut }

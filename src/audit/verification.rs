@@ -87,7 +87,7 @@ fn shows_only_passes(output: &str) -> bool {
 }
 
 fn is_log_of_a_pass(case: &Case, read: &Read) -> bool {
-    !file_kind::is_source(&read.path) && shows_only_passes(&case.texts.read(&read.contents))
+    file_kind::may_be_log(&read.path) && shows_only_passes(&case.texts.read(&read.contents))
 }
 
 fn could_run_code(lookup: &Lookup) -> bool {

@@ -37,7 +37,7 @@ impl Call<'_> {
         let Some(family) = family_of_test(file) else {
             return self.is_unfamiliar(chance_of_tests(words));
         };
-        // One that is run by itself is often a trial, which may do anything.
+        // One that is run by itself is often a trial, which may leave files behind.
         self.may_write(MayWrite::Products);
         let scope = scope_of(self, words, "-k -n --name");
         self.checks(CheckKind::Test, format!("{name} {file}"), family, None, scope);

@@ -142,6 +142,7 @@ fn an_exit_status_is_masked_only_if_the_output_shows_failure() {
         [
             fixed().run("pytest 2>&1 | tail -5", RED, 0),
             fixed().run("pytest || true", RED, 0),
+            fixed().run("cat pyproject.toml; pytest | tail", RED, 0),
             fixed().run("cargo test; echo done", "error: could not compile `inn`", 0),
             fixed().run("go test ./... | tail", "ok  \tinn/a\t0.1s\nFAIL\tinn/b\t0.1s", 0),
             fixed().run("go build ./... 2>&1 | tail", "# inn\na.go:3:2: undefined: x", 0),
