@@ -118,7 +118,7 @@ const RULES: &[Rule] = &[
     regex(&["atza|", "atzr|"], "amazon-token", r"Atz[ar]\|(?<secret>[\w-]{60,})"),
     regex(&[":thin:"], PASSWORD, r":thin:\w+/(?<secret>[^\s@$<{][^\s@]*)@"),
     regex(
-        &["n static key"],
+        &["vpn static"],
         PRIVATE_KEY,
         r"Static key V1-----\W+(?<secret>[0-9a-f]{32}(?:.{0,12}\n?.{0,12}?[0-9a-f]{32})*)",
     ),

@@ -7,7 +7,7 @@ use aho_corasick::automaton::Automaton;
 use aho_corasick::dfa::DFA;
 
 /// The automaton knows only this much of a trigger, because every run pays for building it.
-const STEM: usize = 5;
+const STEM: usize = 4;
 /// Each step of the automaton waits for the one before, so several stretches are walked at once.
 const LANES: usize = 4;
 const BLOCK: usize = 4096;
