@@ -13,8 +13,9 @@ use super::{Origin, Redacted, Redactor, Scanned, placeholder, rules, spelling};
 const LEARNED_LENGTHS: Range<usize> = 8..1024;
 /// The most bytes of such values. Their automaton takes some forty times as much.
 const LEARNED_BYTES: usize = 1 << 20;
-/// A mask changes what stands beside it, which can bring another secret to light.
-const RESCANS: usize = 4;
+/// A mask changes what stands beside it, which can bring another secret to light. A text that
+/// still yields some after so many rounds is masked whole, which keeps the time linear.
+const RESCANS: usize = 16;
 
 /// Masks the texts of one document. Let it learn from all of them before it masks any.
 pub(crate) struct Masker {
@@ -106,7 +107,7 @@ fn mask_until_clean(
     let mut text = text.to_owned();
     for _ in 0..=RESCANS {
         if spans.is_empty() {
-            break;
+            return text;
         }
         let mut masked = String::with_capacity(text.len());
         let mut copied = 0;
@@ -118,7 +119,10 @@ fn mask_until_clean(
         text = masked + &text[copied..];
         spans = find(&text);
     }
-    text
+    match spans.first() {
+        Some(left) => mask(&text, left.kind),
+        None => text,
+    }
 }
 
 /// Cuts a part from a redacted text.
@@ -139,4 +143,18 @@ pub(super) fn cut(text: &str, range: Range<usize>) -> String {
     };
     let part = &text[range];
     mask_until_clean(part, find(part), find, |_, kind| placeholder::unnumbered(kind))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_that_come_to_light_one_by_one_are_all_masked() {
+        let first =
+            |text: &str| Vec::from_iter(text.find('x').map(|at| Span::new(at..at + 1, "secret")));
+        let masked = |text: &str| mask_until_clean(text, first(text), first, |_, _| "*".into());
+        assert_eq!(masked("a xxxxxxxx b"), "a ******** b");
+        assert_eq!(masked(&"x".repeat(40)), "*");
+    }
 }
