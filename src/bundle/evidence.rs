@@ -1,5 +1,6 @@
 //! Brings a session, its repositories and their audit together. Nothing here is redacted yet.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::thread;
 
@@ -17,34 +18,41 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     pub(crate) fn gather(log: &Path, options: &Options) -> Result<Self> {
-        Self::gather_at(log, options, Pace { progress: options.progress, ..Pace::default() })
-    }
-
-    pub(crate) fn gather_at(log: &Path, options: &Options, pace: Pace) -> Result<Self> {
         let named = named_roots(&options.repos)?;
-        // Git starts on the named repositories while the log is parsed.
-        let (session, opened) = thread::scope(|scope| {
-            let opening = (!named.is_empty())
-                .then(|| scope.spawn(|| named.iter().map(|root| Repo::open(root)).collect()));
-            let session = Session::open_at(log, pace);
-            let opened: Option<Result<Vec<_>>> = opening
-                .map(|git| git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            (session, opened)
+        // Git starts while the log is parsed: on the named repositories, or on the likely one.
+        let open_early = || -> Opened {
+            let likely = named
+                .is_empty()
+                .then(|| scope::likely_root(log, options.home.as_deref()))
+                .flatten();
+            named.iter().chain(&likely).map(|root| (root.clone(), Repo::open(root))).collect()
+        };
+        let (session, mut opened) = thread::scope(|scope| {
+            let git = scope.spawn(open_early);
+            let session =
+                Session::open_at(log, Pace { progress: options.progress, ..Pace::default() });
+            options.redactor.prepare();
+            (session, git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let mut session = session?;
-        let repos = match opened {
-            Some(opened) => {
-                let inspect = |(repo, root): (Repo, &PathBuf)| {
-                    repo.inspect(&scope::request(&session, root, options))
-                };
-                opened?.into_iter().zip(&named).map(inspect).collect::<Result<_>>()?
-            }
-            None => touched_repos(&mut session, options)?,
+        let repos = if named.is_empty() {
+            touched_repos(&mut session, &mut opened, options)?
+        } else {
+            let inspect = |root: &PathBuf| {
+                take(&mut opened, root)?.inspect(&scope::request(&session, root, options))
+            };
+            named.iter().map(inspect).collect::<Result<_>>()?
         };
         let lanes = lanes_of(&mut session, &repos, options);
         let audit = audit::audit(&session.trace, &session, &repos, lanes.as_ref());
         Ok(Self { session, repos, audit })
     }
+}
+
+type Opened = HashMap<PathBuf, Result<Repo>>;
+
+fn take(opened: &mut Opened, root: &Path) -> Result<Repo> {
+    opened.remove(root).unwrap_or_else(|| Repo::open(root))
 }
 
 fn named_roots(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -64,7 +72,11 @@ fn named_roots(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(roots)
 }
 
-fn touched_repos(session: &mut Session, options: &Options) -> Result<Vec<RepoState>> {
+fn touched_repos(
+    session: &mut Session,
+    opened: &mut Opened,
+    options: &Options,
+) -> Result<Vec<RepoState>> {
     let roots = scope::touched_roots(&session.trace, options.home.as_deref());
     if let (Some(base), true) = (&options.base, roots.is_empty()) {
         let message =
@@ -74,7 +86,7 @@ fn touched_repos(session: &mut Session, options: &Options) -> Result<Vec<RepoSta
     let mut repos = Vec::new();
     for root in roots {
         // A repository that the user did not name should not keep the rest from being shown.
-        match Repo::open(&root) {
+        match take(opened, &root) {
             Ok(repo) => {
                 let request = scope::request(session, &root, options);
                 let state = repo.inspect(&request)?;

@@ -6,12 +6,18 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
-use crate::extract::{Session, resolve};
+use crate::extract::{self, Session, resolve};
 use crate::repo::{self, LoggedCommit, RepoState, Request};
 use crate::trace::{Command, Texts, Trace};
 
 /// The clients write plans and memories there, and some people keep them in git.
 const CLIENT_FOLDERS: [&str; 2] = [".claude", ".codex"];
+
+/// The repository that the session started in, which most work stays in.
+pub(super) fn likely_root(log: &Path, home: Option<&Path>) -> Option<PathBuf> {
+    let cwd = Path::new(&extract::starting_folder(log)?).canonicalize().ok()?;
+    repo::root_of(&cwd).filter(|root| !home.is_some_and(|home| home.starts_with(root)))
+}
 
 /// The repositories in which something was changed; if there is none, the session's own.
 pub(super) fn touched_roots(trace: &Trace, home: Option<&Path>) -> Vec<PathBuf> {

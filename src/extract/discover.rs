@@ -89,6 +89,19 @@ impl Shelves {
     }
 }
 
+/// The folder in which a session started, from its first records. A pipe cannot be read twice.
+pub(crate) fn starting_folder(log: &Path) -> Option<String> {
+    let client = log.is_file().then(|| {
+        head::first(
+            &mut log_file::unpacked(File::open(log).ok()?).ok()?,
+            &Shape::All,
+            head::client_of,
+        )
+        .ok()?
+    })??;
+    opening(client, log).map(|opening| opening.cwd)
+}
+
 fn opening(client: Client, path: &Path) -> Option<Opening> {
     let stream = &mut log_file::unpacked(File::open(path).ok()?).ok()?;
     match client {

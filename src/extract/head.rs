@@ -44,6 +44,10 @@ pub(super) fn is_log(log: &LogFile) -> bool {
     starts_like_one && identify(log).is_ok()
 }
 
+pub(super) fn client_of(record: Json) -> Option<Client> {
+    if let Sign::Log(client) = sign_of(record)? { Some(client) } else { None }
+}
+
 fn sign_of(record: Json) -> Option<Sign> {
     codex::sign(record).or_else(|| claude::sign(record))
 }

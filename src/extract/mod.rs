@@ -20,7 +20,7 @@ mod sieve;
 
 use std::path::Path;
 
-pub(crate) use discover::{Candidate, Shelves};
+pub(crate) use discover::{Candidate, Shelves, starting_folder};
 pub(crate) use mapping::explain_shrunken_logs;
 pub(crate) use paths::resolve;
 pub(crate) use scan::Pace;

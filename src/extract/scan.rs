@@ -19,7 +19,7 @@ use crate::trace::{Client, LogSummary, Quote, Source, Unreadable};
 /// The longest line that is read.
 pub(super) const MAX_LINE: u64 = 64 << 20;
 /// Chunks that are read while the ones before them are folded.
-const CHUNKS_PER_WAVE: u64 = 16;
+const CHUNKS_PER_WAVE: u64 = 8;
 
 /// How a scan goes about its work. None of it changes the result.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ pub(crate) struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { chunk_size: 2 << 20, sift: true, progress: None }
+        Self { chunk_size: 4 << 20, sift: true, progress: None }
     }
 }
 

@@ -260,7 +260,7 @@ mod tests {
         #![proptest_config(seeded(2000))]
 
         #[test]
-        fn finds_the_end_of_any_string(text in r#"["\\a]{0,200}"#) {
+        fn finds_the_end_of_any_string(text in r#"(["\\a]|b{70}){0,90}"#) {
             let input = serde_json::to_string(&text).unwrap();
             let padded = format!("{input}, \"{}\"", "next".repeat(20));
             prop_assert_eq!(sift(padded.as_bytes(), &Shape::All, &mut Vec::new()), Ok(input.len()));

@@ -101,6 +101,11 @@ impl Redactor {
         masker.mask(&scanned)
     }
 
+    /// Builds now what the first scan would, for a caller that has to wait anyway.
+    pub(crate) fn prepare(&self) {
+        self.find("a first text", Origin::Ordinary);
+    }
+
     /// Finds the secrets in one text of a larger document.
     pub(crate) fn scan(&self, mut text: String, origin: Origin) -> Scanned {
         if let Cow::Owned(inert) = mark_controls(&text) {

@@ -84,6 +84,18 @@ const BLOCK: Shape = only(&[
     ("is_error", All),
 ]);
 
+/// Without images.
+const WHOLE_BLOCK: Shape = only(&[
+    ("type", All),
+    ("text", All),
+    ("id", All),
+    ("name", All),
+    ("input", All),
+    ("tool_use_id", All),
+    ("is_error", All),
+    ("content", only(&[("text", All)])),
+]);
+
 impl Dialect for Claude {
     type Event = Record;
 
@@ -106,7 +118,7 @@ impl Dialect for Claude {
         ("parentUuid", All),
         ("isSidechain", All),
         ("type", All),
-        ("message", only(&[("model", All), ("content", All)])),
+        ("message", only(&[("model", All), ("content", WHOLE_BLOCK)])),
         ("uuid", All),
         ("timestamp", All),
         ("cwd", All),

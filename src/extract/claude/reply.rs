@@ -78,7 +78,7 @@ pub(super) fn read(block: Json, record: Json, reading: &mut Reading) -> Option<R
     let detail = record.get("toolUseResult");
     let failed = block.flag("is_error");
     let is_poll = detail.get("shellId").exists() || detail.get("task").exists();
-    if !reading.whole && (failed || is_poll || !detail.is_object()) {
+    if !reading.whole && (failed || is_poll || !detail.exists()) {
         return None;
     }
     let content = block.get("content");
@@ -95,7 +95,7 @@ fn success(content: Json, detail: Json, reading: &mut Reading) -> Reply {
     let log = reading.log_path;
     let text = reading.keep(|| output(content, detail, log));
     // In a subagent's log a success has no details, and the text must tell.
-    let told = content.texts().next().filter(|_| !detail.is_object()).unwrap_or_default();
+    let told = content.texts().next().filter(|_| !detail.exists()).unwrap_or_default();
     let mut outcome = Outcome::Exited(0);
     let extra = if let Some(task) =
         detail.get("backgroundTaskId").str().or_else(|| background_task(told))

@@ -86,10 +86,12 @@ fn closing_quote(input: &[u8], body: usize) -> Option<usize> {
             |n: usize| u64::from(positions(&block[n * 16..n * 16 + 16], byte)) << (n * 16);
         quarter(0) | quarter(1) | quarter(2) | quarter(3)
     };
-    let (blocks, rest) = input.get(body..)?.as_chunks::<64>();
-    for (index, block) in blocks.iter().enumerate() {
+    let mut at = body;
+    while let Some(block) = input.get(at..)?.first_chunk::<64>() {
         let mut quotes = wide_positions(block, b'"');
         if quotes == 0 {
+            // Images and prose go on like this, and memchr has wider vectors.
+            at += 64 + memchr::memchr(b'"', &input[at + 64..])?;
             continue;
         }
         // Source code is full of `\"`. Ruling out a quote behind one lone backslash in bulk
@@ -97,14 +99,15 @@ fn closing_quote(input: &[u8], body: usize) -> Option<usize> {
         let backslashes = wide_positions(block, b'\\');
         quotes &= !((backslashes << 1) & (!backslashes << 2));
         while quotes != 0 {
-            let quote = body + index * 64 + quotes.trailing_zeros() as usize;
+            let quote = at + quotes.trailing_zeros() as usize;
             if !is_escaped(quote) {
                 return Some(quote);
             }
             quotes &= quotes - 1;
         }
+        at += 64;
     }
-    (input.len() - rest.len()..input.len()).find(|&at| input[at] == b'"' && !is_escaped(at))
+    (at..input.len()).find(|&at| input[at] == b'"' && !is_escaped(at))
 }
 
 /// The length of the number at the start of `text`, if it is one that a float can hold.
