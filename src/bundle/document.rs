@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use super::fields::{self, Answer, FieldKind, plain_words};
 use super::meta::Meta;
 use crate::trace::Id;
+use crate::wording::hex;
 use crate::{Error, Result, files};
 
 const DECLARATION: &str = "caller declaration";
@@ -219,7 +220,7 @@ impl Document {
                 hash.update("\n");
             }
         }
-        hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+        hex(&hash.finalize()[..16])
     }
 
     /// Replaces the file with `text`, in the line ends that it had.

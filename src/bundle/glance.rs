@@ -26,10 +26,11 @@ pub(super) fn source(material: &Material) -> String {
 
 /// `masked` is the number of distinct values that are masked on the page.
 pub(super) fn write(material: &Material, plan: &Plan, masked: usize, language: Language) -> String {
+    let damage = damage(material, language);
     let mut lines = vec![size(material, language), last_test(material, language)];
     lines.extend(material.findings.iter().map(|finding| finding_line(material, finding)));
     if material.findings.is_empty() {
-        lines.push(match damage(material, language).is_empty() {
+        lines.push(match damage.is_empty() {
             true => say!(language, "Findings: none.", "审计发现：无。"),
             false => say!(
                 language,
@@ -39,7 +40,7 @@ pub(super) fn write(material: &Material, plan: &Plan, masked: usize, language: L
         });
     }
     lines.extend(left_out(material, plan, language));
-    lines.extend(damage(material, language));
+    lines.extend(damage);
     let values = counted(masked, "value");
     lines.push(say!(
         language,

@@ -1,11 +1,11 @@
 //! Finds the logs on this machine, and reads just enough of each to choose between them.
 
-use std::cmp::Reverse;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::json::Json;
 use super::log_file::{self, LogFile};
 use super::sieve::{Shape, only};
 use super::{claude, codex, head};
@@ -72,7 +72,7 @@ impl Shelves {
             .into_iter()
             .filter(is_named)
             .map(candidate)
-            .min_by_key(|found| Reverse((found.time, found.path.clone())))
+            .max_by_key(|found| (found.time, found.path.clone()))
     }
 
     fn files(&self, client: Client) -> Vec<PathBuf> {
@@ -91,38 +91,32 @@ impl Shelves {
 
 /// The folder in which a session started, from its first records. A pipe cannot be read twice.
 pub(crate) fn starting_folder(log: &Path) -> Option<String> {
-    let client = log.is_file().then(|| {
-        head::first(
-            &mut log_file::unpacked(File::open(log).ok()?).ok()?,
-            &Shape::All,
-            head::client_of,
-        )
-        .ok()?
-    })??;
+    let client = log.is_file().then(|| first_in(log, &Shape::All, head::client_of))??;
     opening(client, log).map(|opening| opening.cwd)
 }
 
 fn opening(client: Client, path: &Path) -> Option<Opening> {
-    let stream = &mut log_file::unpacked(File::open(path).ok()?).ok()?;
     match client {
-        Client::Claude => head::first(stream, &claude::OPENING, claude::opening),
-        Client::Codex => head::first(stream, &codex::OPENING, codex::opening),
+        Client::Claude => first_in(path, &claude::OPENING, claude::opening),
+        Client::Codex => first_in(path, &codex::OPENING, codex::opening),
     }
-    .ok()?
 }
 
 fn last_time(path: &Path) -> i64 {
     const TIME: Shape = only(&[("timestamp", Shape::All)]);
-    let time = |record: super::json::Json| record.get("timestamp").time();
-    let read = || {
-        // Only logs that have long been idle are packed, so their first time ranks them well enough.
-        if path.extension().is_some_and(|extension| extension == "zst") {
-            return head::first(&mut log_file::unpacked(File::open(path).ok()?).ok()?, &TIME, time)
-                .ok()?;
-        }
-        head::last(&LogFile::open(path).ok()?, &TIME, time)
+    let time = |record: Json| record.get("timestamp").time();
+    // Only logs that have long been idle are packed, so their first time ranks them well enough.
+    let found = if path.extension().is_some_and(|extension| extension == "zst") {
+        first_in(path, &TIME, time)
+    } else {
+        LogFile::open(path).ok().and_then(|log| head::last(&log, &TIME, time))
     };
-    read().unwrap_or_default()
+    found.unwrap_or_default()
+}
+
+/// [`head::first`] of a file, of which no more is unpacked than is read.
+fn first_in<T>(path: &Path, shape: &Shape, ask: impl FnMut(Json) -> Option<T>) -> Option<T> {
+    head::first(&mut log_file::unpacked(File::open(path).ok()?).ok()?, shape, ask).ok()?
 }
 
 /// The files down to `depth` levels under `folder` whose names pass `wanted`, in name order.

@@ -10,6 +10,7 @@ use super::status::one_line;
 use super::worktree::{Digest, digest};
 use super::{Repo, git, history};
 use crate::wording::counted;
+use crate::wording::hex;
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -162,8 +163,4 @@ fn name_tag(path: &Path) -> String {
 
 fn content_tag(content: &Option<Digest>) -> String {
     content.map_or(DELETED.into(), |digest| hex(&digest[..4]))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -9,6 +9,7 @@ use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use crate::wording::hex;
 use crate::{Error, Result};
 
 const STYLE: &str = concat!(
@@ -61,5 +62,5 @@ pub(super) fn security_policy() -> &'static str {
 
 /// A short name for a text that is safe in an address and in an `id`.
 pub(super) fn key(text: impl AsRef<[u8]>) -> String {
-    Sha256::digest(text)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(text)[..6])
 }

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::files::{self, Access};
 use crate::relay::text::{read_json, timestamp};
+use crate::wording::hex;
 use crate::{Error, Result};
 
 /// The place of one agent and workspace in the file.
@@ -98,7 +99,7 @@ impl Sessions {
 }
 
 fn digest(text: &str) -> String {
-    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(text)[..8])
 }
 
 #[cfg(test)]
