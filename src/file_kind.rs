@@ -105,8 +105,13 @@ pub(crate) fn may_be_built(FileDiff { path, kind, .. }: &FileDiff) -> bool {
 
 /// By its name. A Rust source may hold tests as well.
 pub(crate) fn is_test(path: &str) -> bool {
+    // `Testimonials.tsx` is no test.
+    let ends_word = |rest: &str| {
+        let ending = rest.split(|it: char| !it.is_lowercase()).next().unwrap_or_default();
+        matches!(ending, "" | "s" | "ing" | "case" | "cases" | "suite" | "data" | "util" | "utils")
+    };
     let mut pieces = paths::name(path).split(['.', '_', '-']);
-    path.contains("Test")
+    path.split("Test").skip(1).any(ends_word)
         || pieces.any(|piece| listed("test tests spec unittest", piece))
         || is_under(path, "test tests __tests__ spec e2e testdata fixtures")
 }
@@ -141,4 +146,19 @@ fn has_extension(path: &str, extensions: &str) -> bool {
 
 fn is_under(path: &str, folders: &str) -> bool {
     path.rsplit('/').skip(1).any(|folder| listed(folders, folder))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_that_only_starts_like_test_makes_no_test() {
+        for path in ["RateTest.java", "Inn.Tests/Rate.cs", "TestRates.swift", "a/rate.spec.ts"] {
+            assert!(is_test(path), "{path}");
+        }
+        for path in ["Testimonials.tsx", "Testimonial/index.tsx", "Testnet.go", "latest.py"] {
+            assert!(!is_test(path), "{path}");
+        }
+    }
 }
