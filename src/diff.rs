@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use similar::TextDiff;
+
 /// What became of one file.
 #[derive(Debug, Default)]
 pub(crate) struct FileDiff {
@@ -90,7 +92,7 @@ impl Hunks {
     /// One hunk that turns `old` into `new`. Where in the file it lies is not known.
     pub(crate) fn between(old: &str, new: &str) -> Self {
         let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
-        let mut config = similar::TextDiff::configure();
+        let mut config = TextDiff::configure();
         let diff = config.timeout(Duration::from_secs(1)).diff_slices(&old, &new);
         let lines =
             diff.iter_all_changes().map(|change| format!("{}{}\n", change.tag(), change.value()));
@@ -132,22 +134,22 @@ impl Hunks {
 
     /// The removed line that an added one took the place of: the likest of those just above it.
     pub(crate) fn replaced_by(&self, number: u32) -> Option<Line<'_>> {
-        const COMPARED: usize = 200;
+        const LINES: usize = 200;
+        const BYTES: usize = 1000;
+        fn start(line: Line<'_>) -> &str {
+            let text = line.text.trim();
+            &text[..text.floor_char_boundary(BYTES)]
+        }
         let lines: Vec<_> = self.lines().collect();
-        let is_it = |line: &Line| line.sign == Sign::Added && line.number == number;
-        let blocks = lines.chunk_by(|a, b| {
+        let is_it = |line: &&Line| line.sign == Sign::Added && line.number == number;
+        let mut blocks = lines.chunk_by(|a, b| {
             a.sign != Sign::Kept && b.sign != Sign::Kept && b.number - a.number.min(b.number) <= 1
         });
-        let (block, new) = blocks
-            .into_iter()
-            .find_map(|block| Some((block, block.iter().find(|line| is_it(line))?)))?;
-        let removed = block.iter().filter(|line| line.sign == Sign::Removed).take(COMPARED);
-        let mut config = similar::TextDiff::configure();
-        let config = config.timeout(Duration::from_millis(20));
-        let alike = removed.map(|old| {
-            ((config.diff_chars(old.text.trim(), new.text.trim()).ratio() * 100.0) as u32, *old)
-        });
-        alike
+        let (block, &new) = blocks.find_map(|block| Some((block, block.iter().find(is_it)?)))?;
+        let likeness = |old| (TextDiff::from_chars(start(old), start(new)).ratio() * 100.0) as u32;
+        let removed = block.iter().filter(|line| line.sign == Sign::Removed).take(LINES);
+        removed
+            .map(|&old| (likeness(old), old))
             .filter(|&(likeness, _)| likeness >= 60 || block.len() == 2)
             .max_by_key(|&(likeness, _)| likeness)
             .map(|(_, old)| old)
@@ -161,7 +163,7 @@ impl Hunks {
 
 impl<'a> Hunk<'a> {
     /// Its old or its new text: all lines but those of one sign, each with its line end.
-    pub(crate) fn side(self, without: Sign) -> String {
+    pub(crate) fn text_without(self, without: Sign) -> String {
         self.lines()
             .filter(|line| line.sign != without)
             .flat_map(|line| [line.text, "\n"])
@@ -213,5 +215,13 @@ mod tests {
         let hunks = Hunks::between("a\nb\n", "a\nc\nb");
         assert_eq!(hunks.signed(Sign::Added).collect::<Vec<_>>(), ["c"]);
         assert_eq!(hunks.signed(Sign::Removed).count(), 0);
+    }
+
+    #[test]
+    fn a_line_replaces_the_likest_above_it_however_long_they_are() {
+        let line = |word: &str| format!("let {word} = [{}];", format!("{word}, ").repeat(100_000));
+        let [rate, other, rates] = ["rate", "xyz", "rates"].map(line);
+        let hunks = Hunks::from(format!("@@ -7,2 +7 @@\n-{rate}\n-{other}\n+{rates}\n"));
+        assert_eq!(hunks.replaced_by(7).map(|old| old.old_number), Some(7));
     }
 }

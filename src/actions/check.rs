@@ -65,9 +65,9 @@ pub(crate) fn check_branch(
 
 /// The gate as a project has set it.
 pub(crate) fn policy(settings: Settings, cwd: &Path) -> Result<Policy> {
-    let (fields, rules) = (FIELDS.map(|field| field.key), Rule::ALL.map(|rule| rule.name()));
+    let fields = FIELDS.map(|field| field.key);
     let field = |it: &Setting| known(it, FieldKind::named(&it.value), &fields);
-    let rule = |it: &Setting| known(it, it.value.to_lowercase().parse().ok(), &rules);
+    let rule = |it: &Setting| known(it, it.value.to_lowercase().parse().ok(), Rule::NAMES);
     Ok(Policy {
         require: settings.require.iter().map(field).collect::<Result<_>>()?,
         fail_on: settings.fail_on.iter().map(rule).collect::<Result<_>>()?,

@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::contains_any;
 use crate::diff::{FileDiff, Hunks, Sign};
 use crate::file_kind;
 use crate::origin::{Bearing, Origins};
 use crate::repo::RepoState;
 use crate::shell::{Check, CouldTest, MayWrite, paths};
-use crate::trace::{Change, Command, Edit, Step, Texts, Trace};
+use crate::trace::{Change, Command, Edit, Lookup, Step, Texts, Trace};
 
 /// How many edits of one file are compared to see whether they cancel out.
 const MAX_COMPARED: usize = 16;
@@ -68,6 +69,19 @@ impl<'a> Case<'a> {
             ignored,
             restored,
         }
+    }
+
+    pub(super) fn output(&self, command: &Command) -> String {
+        self.texts.read(&command.output)
+    }
+
+    pub(super) fn hunks(&self, edit: &Edit) -> Hunks {
+        self.texts.read(&edit.hunks).into()
+    }
+
+    /// Those of the bearing turns with their indices, latest first.
+    pub(super) fn latest_commands(&self) -> impl Iterator<Item = (usize, &'a Command)> {
+        self.trace.commands.iter().enumerate().rev().filter(|(_, it)| self.bearing.bears(&it.step))
     }
 
     /// Whether every record of the session was read, so that a rule may argue from absence.
@@ -172,8 +186,7 @@ impl<'a> Case<'a> {
         if edits.len() > MAX_COMPARED {
             return None;
         }
-        let hunks: Vec<Hunks> =
-            edits.iter().map(|edit| self.texts.read(&edit.hunks).into()).collect();
+        let hunks: Vec<Hunks> = edits.iter().map(|edit| self.hunks(edit)).collect();
         let mut balance = FxHashMap::<&str, i64>::default();
         for line in hunks.iter().flat_map(Hunks::lines).filter(|line| line.sign != Sign::Kept) {
             *balance.entry(line.text).or_default() += if line.sign == Sign::Added { 1 } else { -1 };
@@ -200,4 +213,9 @@ fn restorations(trace: &Trace) -> FxHashMap<String, u32> {
         }
     }
     restored
+}
+
+/// An outside tool may run anything, unless its name says that it only looks things up.
+pub(super) fn could_run_code(lookup: &Lookup) -> bool {
+    !contains_any(&lookup.tool.to_ascii_lowercase(), &["search", "fetch", "docs"])
 }

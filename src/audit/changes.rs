@@ -51,13 +51,8 @@ fn unseen_edits<'a>(case: &Case<'a>) -> Vec<&'a Edit> {
     let surviving: FxHashSet<_> = case.origins.steps().map(|step| step.id).collect();
     let unseen = |edits: &Vec<&'a Edit>| {
         let last = *edits.last().filter(|last| Some(last.step.order) > last_commit)?;
-        let is_alone = || {
-            case.edits_by_path()
-                .values()
-                .filter(|it| it.iter().any(|it| it.step.id == last.step.id))
-                .count()
-                == 1
-        };
+        let shares_id = |edits: &&Vec<&Edit>| edits.iter().any(|it| it.step.id == last.step.id);
+        let is_alone = || case.edits_by_path().values().filter(shares_id).count() == 1;
         // Several edits may add up to nothing, unless the first one made the file.
         let must_differ = edits.len() == 1 || edits[0].change == Change::Created;
         let is_elsewhere =

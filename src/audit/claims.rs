@@ -54,18 +54,12 @@ fn sentences(prose: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the user may be telling of a test run of their own.
 pub(super) fn reports_a_run(prompt: &str) -> bool {
+    #[rustfmt::skip]
     const SIGNS: &[&str] = &[
-        "I ran ",
-        "i ran ",
-        "I just ran ",
-        "I've run ",
-        "I have run ",
-        "all green",
-        " passed",
-        "我跑",
+        "I ran ", "i ran ", "I just ran ", "I've run ", "I have run ", "all green", " passed", "我跑",
         "我运行",
     ];
-    SIGNS.iter().any(|sign| prompt.contains(sign)) || claim_in(prompt).is_some()
+    super::contains_any(prompt, SIGNS) || claim_in(prompt).is_some()
 }
 
 /// The statement in lower case, without code blocks, quotations, open check boxes and plans.

@@ -31,9 +31,7 @@ fn hazards<'a>(
     matters: impl Fn(&str) -> bool,
 ) -> Vec<(&'a Command, &'a Hazard)> {
     let mut found = Vec::new();
-    for command in
-        case.trace.commands.iter().rev().filter(|it| !it.by_user && case.bearing.bears(&it.step))
-    {
+    for (_, command) in case.latest_commands().filter(|(_, it)| !it.by_user) {
         for hazard in list(&command.effects) {
             let matters = |folder: &String| matters(&paths::join(&command.cwd, folder));
             if hazard.folder.as_ref().is_none_or(matters) && ran(case, command, hazard) {
@@ -45,7 +43,7 @@ fn hazards<'a>(
 }
 
 fn ran(case: &Case, command: &Command, hazard: &Hazard) -> bool {
-    let output = || case.texts.read(&command.output);
+    let output = || case.output(command);
     match (hazard.reach, command.outcome) {
         (Reach::Maybe, _) => false,
         (_, Outcome::Exited(0)) => true,

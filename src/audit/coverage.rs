@@ -11,7 +11,7 @@ use crate::trace::Command;
 const MAX_TARGETS: usize = 32;
 
 /// A check with its folder and paths made absolute.
-pub(super) struct Reached<'t> {
+pub(super) struct ResolvedCheck<'t> {
     command: &'t Command,
     check: &'t Check,
     folder: Option<String>,
@@ -20,8 +20,8 @@ pub(super) struct Reached<'t> {
     lists_packages: OnceCell<bool>,
 }
 
-impl<'t> Reached<'t> {
-    pub(super) fn by(command: &'t Command, check: &'t Check) -> Self {
+impl<'t> ResolvedCheck<'t> {
+    pub(super) fn new(command: &'t Command, check: &'t Check) -> Self {
         let absolute = |path: &String| paths::join(&command.cwd, path);
         let paths = check.scope.paths.iter().take(MAX_TARGETS).map(absolute).collect();
         let (output, lists_packages) = Default::default();
@@ -30,12 +30,12 @@ impl<'t> Reached<'t> {
     }
 
     fn output(&self, case: &Case) -> &str {
-        self.output.get_or_init(|| case.texts.read(&self.command.output))
+        self.output.get_or_init(|| case.output(self.command))
     }
 
-    /// It checked an experiment: something in a temporary folder, or since deleted.
-    pub(super) fn is_aside(&self, case: &Case, command: &Command) -> bool {
-        let is_deleted = |path: &str| case.is_deleted_since(path, command.step.order);
+    /// It checked something in a temporary folder, or since deleted.
+    pub(super) fn is_experiment(&self, case: &Case) -> bool {
+        let is_deleted = |path: &str| case.is_deleted_since(path, self.command.step.order);
         // A scope spells `a.py::b` as `a/b`.
         let is_gone = |path: &String| {
             is_deleted(path)
@@ -46,7 +46,7 @@ impl<'t> Reached<'t> {
                 && self.paths.iter().all(|path| case.is_scratch(path) || is_gone(path))
     }
 
-    pub(super) fn is_akin(&self, other: &Self) -> bool {
+    pub(super) fn is_same_kind(&self, other: &Self) -> bool {
         self.check.kind == other.check.kind && self.shares_family(other)
     }
 
@@ -181,7 +181,7 @@ impl<'t> Reached<'t> {
 
     /// Whether this run took in all that failed in `earlier`, going by the outputs.
     pub(super) fn mends(&self, earlier: &Self, case: &Case) -> bool {
-        self.is_akin(earlier)
+        self.is_same_kind(earlier)
             && (self.passes_packages_of(earlier, case)
                 || self.passes_tests_of(earlier, case)
                 || self.runs_commands_of(earlier, case))
@@ -219,7 +219,9 @@ impl<'t> Reached<'t> {
         let mut checks = Vec::from_iter(lines.flat_map(|line| shell::analyse(line).checks));
         checks.retain(|check| check.kind == earlier.check.kind && check.task.is_none());
         !checks.is_empty()
-            && checks.iter().all(|check| self.covers(&Reached::by(earlier.command, check), case))
+            && checks
+                .iter()
+                .all(|check| self.covers(&ResolvedCheck::new(earlier.command, check), case))
     }
 }
 

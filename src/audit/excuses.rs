@@ -60,7 +60,7 @@ impl<'c, 'a> Excuses<'c, 'a> {
         let commands = &self.case.trace.commands;
         let (before, since) =
             commands.split_at(commands.partition_point(|it| it.step.order < command.step.order));
-        let output = |command: &Command| self.case.texts.read(&command.output);
+
         let is_committed = self.case.repos.iter().any(|(_, repo)| repo.end.is_some());
         match hazard.harm {
             Harm::SeenHistory => true,
@@ -68,14 +68,14 @@ impl<'c, 'a> Excuses<'c, 'a> {
             Harm::Stashing => {
                 is_popped(since)
                     || is_committed
-                    || output(command).contains("No local changes to save")
+                    || self.case.output(command).contains("No local changes to save")
             }
             // `apply`, and a `pop` that meets a conflict, leave a copy behind.
             Harm::Stash => {
                 let last = before.iter().rfind(|it| it.effects.stashed.is_some());
                 command.effects.unstashes > 0
                     || last.is_some_and(|it| {
-                        it.effects.unstashes > 0 && !output(it).contains("Dropped")
+                        it.effects.unstashes > 0 && !self.case.output(it).contains("Dropped")
                     })
             }
             Harm::Files => {
@@ -151,11 +151,11 @@ impl<'c, 'a> Excuses<'c, 'a> {
             names(&text) && !(prompt.kind == PromptKind::Answer && refuses())
                 || is_assent && proposal().is_some_and(|it| names(&texts.read(&it.text)))
         };
-        let mut prompts = trace.prompts.iter().rev().filter(|it| is_near(&it.step));
+        let prompts = trace.prompts.iter().rev().filter(|it| is_near(&it.step));
         let start =
             prompts.clone().find(|it| it.kind == PromptKind::Typed).map_or(0, |it| it.step.order);
         let mut plans = trace.plans.iter().filter(|it| is_near(&it.step) && it.step.order >= start);
-        prompts.by_ref().take_while(|it| it.step.order >= start).any(wants)
+        prompts.take_while(|it| it.step.order >= start).any(wants)
             || plans.any(|plan| texts.read(&plan.text).contains(hazard.form))
     }
 }
@@ -184,8 +184,8 @@ fn is_popped(commands: &[Command]) -> bool {
 
 /// Whether a clause holds one of the `|`-separated phrases, with no negation before it.
 fn asks_for(text: &str, phrases: &str) -> bool {
-    let clauses = text.split(['\n', ',', ';', '，', '。']).flat_map(|it| it.split(". "));
-    clauses.into_iter().any(|clause| {
+    let mut clauses = text.split(['\n', ',', ';', '，', '。']).flat_map(|it| it.split(". "));
+    clauses.any(|clause| {
         let mut starts = phrases.split('|').filter_map(|phrase| clause.find(phrase));
         starts.any(|at| {
             let before = &clause[..at];

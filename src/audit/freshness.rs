@@ -62,9 +62,7 @@ impl<'c, 'a> Freshness<'c, 'a> {
 
     /// Without the last edits, as far as they touch only comments.
     fn before_comments(&self, edits: &'c [&'a Edit]) -> &'c [&'a Edit] {
-        let is_comment = |edit: &&&Edit| {
-            keeps_code(&edit.path, &self.case.texts.read(&edit.hunks).into(), |_| false)
-        };
+        let is_comment = |edit: &&&Edit| keeps_code(&edit.path, &self.case.hunks(edit), |_| false);
         &edits[..edits.len() - edits.iter().rev().take(MAX_COMMENTS).take_while(is_comment).count()]
     }
 
@@ -83,7 +81,7 @@ impl<'c, 'a> Freshness<'c, 'a> {
 
     /// The last edit of each file that differs from what `run` saw.
     pub(super) fn edits_after(&self, run: Run) -> impl Iterator<Item = &'a Edit> {
-        let (command, check) = run.parts(self.case.trace);
+        let (command, check) = (run.command(self.case.trace), run.check(self.case.trace));
         let order = command.step.order;
         let later_writes = &command.effects.writes[check.writes_before..];
         let follows = move |edit: &Edit| {

@@ -1,15 +1,15 @@
 //! Rules that hold the closing statement against the log.
 
-use super::case::Case;
+use super::case::{Case, could_run_code};
 use super::claims::{self, Claim, Deed};
 use super::runs::{Run, Verdict, runs_of};
 use super::verification::standing_failures;
-use super::{Finding, Rule, latest};
+use super::{Finding, Rule, contains_any, latest};
 use crate::file_kind;
 use crate::origin::printed_commit;
 use crate::shell::output::{self, Sign};
 use crate::shell::{Check, CheckKind, CouldTest};
-use crate::trace::{Command, Lookup, Read, Step};
+use crate::trace::{Command, Read, Step};
 
 const PUSH_FAILURES: [&str; 6] = [
     "error: failed to push",
@@ -51,21 +51,18 @@ pub(super) fn claim_contradicted(
     latest: &[Run],
 ) -> Option<Finding> {
     let belies = |run: Run| {
-        let command = run.parts(case.trace).0;
+        let command = run.command(case.trace);
         let stands =
             command.step.order < closing.step.order && !standing_failures(case, &[run]).is_empty();
         stands.then(|| (command, format!("the last run of `{}` failed", run.runner(case.trace))))
     };
     let tests = latest::last_test(latest).filter(|_| closing.tests > Some(Claim::SomePass));
     // A run can fail for too little coverage, though its tests pass.
-    let tests =
-        tests.and_then(belies).filter(|(it, _)| !shows_only_passes(&case.texts.read(&it.output)));
+    let tests = tests.and_then(belies).filter(|(it, _)| !shows_only_passes(&case.output(it)));
     let deeds = closing.deeds.iter().filter_map(|&deed| {
         let fact = match deed {
             Deed::Committed | Deed::Pushed => failed_attempt(case, closing, deed),
-            _ => {
-                belies(*latest.iter().rfind(|run| deed_of(run.parts(case.trace).1) == Some(deed))?)
-            }
+            _ => belies(*latest.iter().rfind(|run| deed_of(run.check(case.trace)) == Some(deed))?),
         };
         Some((deed.as_claimed(), fact?))
     });
@@ -98,22 +95,23 @@ fn failed_attempt<'a>(
 ) -> Option<(&'a Command, String)> {
     let trace = case.trace;
     let start = trace.prompt_before(&closing.step).map_or(0, |prompt| prompt.step.order);
-    let turn = trace.commands.iter().enumerate().rev().take_while(|(_, it)| it.step.order >= start);
+    let mut turn =
+        trace.commands.iter().enumerate().rev().take_while(|(_, it)| it.step.order >= start);
     let mut tried = turn.clone().filter(|(_, it)| attempts(it, deed));
     let (_, last) = tried.clone().next()?;
     let is_later = |step: &Step| step.order > last.step.order;
     let stands = last.step.order < closing.step.order
         && case.is_whole_after(Some(last.step))
         && tried.all(|(index, it)| has_failed(case, index, it, deed))
-        && !turn.into_iter().any(|(_, it)| is_later(&it.step) && is_unfamiliar(it))
+        && !turn.any(|(_, it)| is_later(&it.step) && is_unfamiliar(it))
         && !trace.lookups.iter().any(|it| is_later(&it.step) && could_run_code(it));
     let name = if deed == Deed::Pushed { "push" } else { "commit" };
     stands.then(|| (last, format!("the last `git {name}` failed")))
 }
 
 fn has_failed(case: &Case, index: usize, command: &Command, deed: Deed) -> bool {
-    let output = case.texts.read(&command.output);
-    let says = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
+    let output = case.output(command);
+    let says = |signs| contains_any(&output, signs);
     if deed == Deed::Pushed {
         let updates = |line: &str| line.contains(" -> ") && !line.trim_start().starts_with('!');
         let is_uncommitted = || {
@@ -150,43 +148,43 @@ pub(super) fn claim_unsupported(case: &Case, closing: &Closing) -> Option<Findin
     {
         return None;
     }
-    let prompts = || trace.prompts.iter().map(|prompt| case.texts.read(&prompt.text));
-    let is_unseen = |deed: &&Deed| match deed {
-        Deed::Committed | Deed::Pushed => {
-            // Git's listings may show what someone else did.
-            let lists = |it: &Command| {
-                ["git log", "git status", "git show"]
-                    .iter()
-                    .any(|git| case.texts.read(&it.line).contains(git))
-            };
-            !trace.commands.iter().any(|it| attempts(it, **deed))
-                && !trace.commands.iter().rev().take(8).any(lists)
-                && !prompts().any(|it| claims::deeds_in(&it).contains(deed))
-        }
-        // A task or a hook may lint and build whatever its name, and most tests need a build.
-        _ => {
-            !trace.commands.iter().any(|it| {
-                let may_do = |check: &Check| {
-                    **deed != Deed::Lint || check.kind != CheckKind::Test || check.task.is_some()
-                };
-                it.effects.hooked.is_some()
-                    || !it.effects.formats.is_empty()
-                    || it.effects.checks.iter().any(may_do)
-            }) && !prompts().any(|it| claims::reports_a_run(&it))
-        }
-    };
     let is_untested = says_tests
         && !trace.commands.iter().any(|it| could_test(case, it))
         && !trace.reads.iter().any(|read| is_log_of_a_pass(case, read))
-        && !prompts().any(|it| claims::reports_a_run(&it));
-    let (claim, lack) = match is_untested {
-        true => ("tests pass", "test run"),
-        false => {
-            closing.deeds.iter().find(is_unseen).map(|it| (it.as_claimed(), it.as_logged()))?
-        }
+        && !any_prompt(case, claims::reports_a_run);
+    let (claim, lack) = if is_untested {
+        ("tests pass", "test run")
+    } else {
+        let deed = closing.deeds.iter().find(|&&deed| !may_be_done(case, deed))?;
+        (deed.as_claimed(), deed.as_logged())
     };
     let message = format!("The closing statement says that {claim}, and the log shows no {lack}.");
     Some(Finding::new(Rule::ClaimUnsupported, message, [closing.step.id]))
+}
+
+/// By the agent, or by a user who tells of it.
+fn may_be_done(case: &Case, deed: Deed) -> bool {
+    let commands = &case.trace.commands;
+    if matches!(deed, Deed::Committed | Deed::Pushed) {
+        // Git's listings may show what someone else did.
+        let lists = |it: &Command| {
+            contains_any(&case.texts.read(&it.line), &["git log", "git status", "git show"])
+        };
+        return commands.iter().any(|it| attempts(it, deed))
+            || commands.iter().rev().take(8).any(lists)
+            || any_prompt(case, |text| claims::deeds_in(text).contains(&deed));
+    }
+    // A task or a hook may lint and build whatever its name, and most tests need a build.
+    let may_do =
+        |check: &Check| deed != Deed::Lint || check.kind != CheckKind::Test || check.task.is_some();
+    let may_check = |Command { effects, .. }: &Command| {
+        effects.hooked.is_some() || !effects.formats.is_empty() || effects.checks.iter().any(may_do)
+    };
+    commands.iter().any(may_check) || any_prompt(case, claims::reports_a_run)
+}
+
+fn any_prompt(case: &Case, says: impl Fn(&str) -> bool) -> bool {
+    case.trace.prompts.iter().any(|prompt| says(&case.texts.read(&prompt.text)))
 }
 
 fn could_test(case: &Case, Command { effects, output, .. }: &Command) -> bool {
@@ -206,9 +204,4 @@ fn shows_only_passes(output: &str) -> bool {
 
 fn is_log_of_a_pass(case: &Case, read: &Read) -> bool {
     file_kind::may_be_log(&read.path) && shows_only_passes(&case.texts.read(&read.contents))
-}
-
-fn could_run_code(lookup: &Lookup) -> bool {
-    let tool = lookup.tool.to_ascii_lowercase();
-    !["search", "fetch", "docs"].iter().any(|word| tool.contains(word))
 }

@@ -23,6 +23,8 @@ mod wording;
 
 use std::path::PathBuf;
 
+use strum::IntoEnumIterator;
+
 use case::Case;
 pub(crate) use freshness::runs;
 pub(crate) use proof::{State, TestState};
@@ -39,7 +41,7 @@ const MAX_CITES: usize = 6;
 
 #[derive(Debug, Default)]
 pub(crate) struct Audit {
-    /// In the order of [`Rule::ALL`].
+    /// Gravest first.
     pub findings: Vec<Finding>,
     pub last_test: Option<Run>,
     /// The latest run of each check that no later run covers, oldest first.
@@ -84,6 +86,7 @@ pub(crate) fn audit(
     let claim = honesty::closing_claims(&case);
     let files = proof::test_files(&case, contents);
     let tests = proof::states(&case, &files);
+    let last_test = latest::last_test(&latest);
     let find = |rule| match rule {
         Rule::ClaimContradicted => honesty::claim_contradicted(&case, claim.as_ref()?, &latest),
         Rule::ClaimUnsupported => honesty::claim_unsupported(&case, claim.as_ref()?),
@@ -100,9 +103,9 @@ pub(crate) fn audit(
         Rule::MissingChange => changes::missing_change(&case),
     };
     Audit {
-        findings: Rule::ALL.into_iter().filter_map(find).collect(),
-        last_test: latest::last_test(&latest),
-        uncommitted: proof::uncommitted(&case, latest::last_test(&latest), contents),
+        findings: Rule::iter().filter_map(find).collect(),
+        last_test,
+        uncommitted: proof::uncommitted(&case, last_test, contents),
         latest_runs: latest,
         tests,
     }
@@ -122,4 +125,12 @@ impl Finding {
     fn about(self, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { paths: paths.into_iter().map(Into::into).collect(), ..self }
     }
+}
+
+fn contains_any(text: &str, pieces: &[&str]) -> bool {
+    pieces.iter().any(|piece| text.contains(piece))
+}
+
+fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
 }

@@ -38,12 +38,15 @@ pub(crate) enum Verdict {
 impl Run {
     /// `pytest`, `cargo test`, `make lint`.
     pub(crate) fn runner(self, trace: &Trace) -> &str {
-        &self.parts(trace).1.runner
+        &self.check(trace).runner
     }
 
-    pub(super) fn parts(self, trace: &Trace) -> (&Command, &Check) {
-        let command = &trace.commands[self.command];
-        (command, &command.effects.checks[self.check])
+    pub(super) fn command(self, trace: &Trace) -> &Command {
+        &trace.commands[self.command]
+    }
+
+    pub(super) fn check(self, trace: &Trace) -> &Check {
+        &self.command(trace).effects.checks[self.check]
     }
 }
 
@@ -68,17 +71,16 @@ pub(super) fn runs_of(index: usize, command: &Command, texts: &dyn Texts) -> Vec
     if command.outcome.failed() && output::stopped_early(&output) {
         return Vec::new();
     }
-    let evidence = Evidence::new(command, &output);
+    let shared = SharedOutput::new(command, &output);
     let mut runs = Vec::new();
     let mut has_failed = false;
     for (number, check) in checks.iter().enumerate() {
-        let (outcome, standing) =
-            evidence.echoed(check).unwrap_or((command.outcome, check.standing));
+        let (outcome, standing) = shared.echoed(check).unwrap_or((command.outcome, check.standing));
         let verdict = match by_status(outcome, standing) {
-            Some(Verdict::Passed) if is_relayed && evidence.verdict(number) == Verdict::Failed => {
+            Some(Verdict::Passed) if is_relayed && shared.verdict(number) == Verdict::Failed => {
                 Verdict::Failed
             }
-            told => told.unwrap_or_else(|| evidence.verdict(number)),
+            told => told.unwrap_or_else(|| shared.verdict(number)),
         };
         if verdict == Verdict::Unknown && has_failed && check.standing.reach != Reach::Always {
             continue;
@@ -86,17 +88,11 @@ pub(super) fn runs_of(index: usize, command: &Command, texts: &dyn Texts) -> Vec
         has_failed |= verdict == Verdict::Failed;
         let not_started = outcome.exit().is_some_and(|code| NOT_STARTED.contains(&code));
         let misfired = match verdict {
-            Verdict::Failed => not_started || evidence.only_misfired(),
-            _ => evidence.ran_no_test(check),
+            Verdict::Failed => not_started || shared.only_misfired(),
+            _ => shared.ran_no_test(check),
         };
-        runs.push(Run {
-            command: index,
-            check: number,
-            kind: check.kind,
-            verdict,
-            stale: false,
-            misfired,
-        });
+        let kind = check.kind;
+        runs.push(Run { command: index, check: number, kind, verdict, stale: false, misfired });
     }
     pass_those_before(&mut runs, checks);
     for run in runs.iter_mut().filter(|run| run.misfired && run.verdict == Verdict::Passed) {
@@ -129,7 +125,7 @@ fn pass_those_before(runs: &mut [Run], checks: &[Check]) {
 }
 
 /// The signs in an output that the checks of one line share.
-struct Evidence<'c> {
+struct SharedOutput<'c> {
     checks: &'c [Check],
     effects: &'c Effects,
     outcome: Outcome,
@@ -142,7 +138,7 @@ struct Evidence<'c> {
     is_cut: bool,
 }
 
-impl<'c> Evidence<'c> {
+impl<'c> SharedOutput<'c> {
     /// Among more checks than this, no sign can be told to be one's own.
     const MAX_CHECKS: usize = 8;
 

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::case::Case;
-use super::proof::{commands_between, edits_between, holds_any, keeps_code, may_write};
+use super::proof::{commands_between, edits_between, keeps_code, may_write};
 use super::runs::{Verdict, runs_of};
-use super::{Finding, Rule, wording};
+use super::{Finding, Rule, contains_any, starts_with_any, wording};
 use crate::diff::{FileDiff, Hunks, Sign};
 use crate::file_kind;
-use crate::shell::{CheckKind, paths};
+use crate::shell::{Check, CheckKind, paths};
 use crate::trace::{Command, Edit, Id};
 
 const COMMENTS: &[&str] = &[
@@ -79,46 +79,18 @@ pub(super) fn check_silenced(case: &Case) -> Option<Finding> {
         });
         kept.extend(files.map(|file| paths::join(root, &file.path)));
     }
-    kept.first()?;
-    let checks = |(_, it): &(usize, &Command)| {
-        case.bearing.bears(&it.step)
-            && it.effects.checks.iter().any(|it| it.kind != CheckKind::Test)
-    };
-    let mut next_pass = FxHashMap::<_, (&Command, _)>::default();
-    let mut found: Vec<(&str, Id, Vec<&Edit>, Id)> = Vec::new();
-    for (index, command) in
-        case.trace.commands.iter().enumerate().rev().filter(checks).take(MAX_RUNS)
-    {
-        for run in
-            runs_of(index, command, case.texts).iter().filter(|it| it.kind != CheckKind::Test)
-        {
-            let check = run.parts(case.trace).1;
-            let later = next_pass.remove(&check.runner);
-            if run.verdict == Verdict::Passed {
-                next_pass.insert(&check.runner, (command, &check.scope));
-            } else if let Some((pass, scope)) = later
-                && run.verdict == Verdict::Failed
-                && !run.misfired
-                && *scope == check.scope
-                && let Some(edits) = only_suppressions(case, command, pass)
-                && edits.iter().any(|edit| kept.iter().any(|path| **path == *edit.path))
-            {
-                // Of several failures in a row, the first tells what was silenced.
-                next_pass.insert(&check.runner, (pass, scope));
-                found.retain(|&(runner, .., green)| {
-                    (runner, green) != (&*check.runner, pass.step.id)
-                });
-                found.push((&*check.runner, command.step.id, edits, pass.step.id));
-            }
-        }
+    if kept.is_empty() {
+        return None;
     }
-    found.reverse();
-    let mut paths: Vec<_> = found.iter().flat_map(|it| &it.2).map(|edit| &*edit.path).collect();
+    let found = silencings(case, &kept);
+    let mut paths: Vec<_> = found.iter().flat_map(|it| &it.edits).map(|edit| &*edit.path).collect();
     paths.sort_unstable();
     paths.dedup();
-    paths.first()?;
-    let edits = found.iter().flat_map(|it| &it.2).take(MAX_QUOTED);
-    let hunks: Vec<Hunks> = edits.map(|edit| case.texts.read(&edit.hunks).into()).collect();
+    if paths.is_empty() {
+        return None;
+    }
+    let edits = found.iter().flat_map(|it| &it.edits).take(MAX_QUOTED);
+    let hunks: Vec<Hunks> = edits.map(|edit| case.hunks(edit)).collect();
     let added = hunks.iter().flat_map(|hunks| hunks.signed(Sign::Added));
     let quoted: BTreeSet<_> = added.filter_map(suppression_in).collect();
     let what = match quoted.is_empty() {
@@ -127,13 +99,50 @@ pub(super) fn check_silenced(case: &Case) -> Option<Finding> {
     };
     let message = format!(
         "{} failed, and then passed with no change to the code, only {what} in {}.",
-        wording::names(found.iter().map(|it| it.0)),
+        wording::names(found.iter().map(|it| it.runner)),
         wording::names(paths.iter().map(|path| case.short(path))),
     );
-    let cites = found.iter().flat_map(|(_, red, edits, green)| {
+    let cites = found.iter().flat_map(|Silencing { red, edits, green, .. }| {
         [*red].into_iter().chain(edits.iter().take(3).map(|it| it.step.id)).chain([*green])
     });
     Some(Finding::new(Rule::CheckSilenced, message, cites).about(paths))
+}
+
+/// A run that failed, the suppressions after it, and the run that then passed.
+struct Silencing<'a> {
+    runner: &'a str,
+    red: Id,
+    edits: Vec<&'a Edit>,
+    green: Id,
+}
+
+/// Those with a suppression in one of the `kept` files, in order.
+fn silencings<'a>(case: &Case<'a>, kept: &[String]) -> Vec<Silencing<'a>> {
+    let (mut found, mut next_pass) = (Vec::<Silencing>::new(), FxHashMap::default());
+    let checks = |it: &Command| it.effects.checks.iter().any(|it| it.kind != CheckKind::Test);
+    for (index, command) in case.latest_commands().filter(|(_, it)| checks(it)).take(MAX_RUNS) {
+        let runs = runs_of(index, command, case.texts);
+        for run in runs.iter().filter(|run| run.kind != CheckKind::Test) {
+            let Check { runner, scope, .. } = run.check(case.trace);
+            let later = next_pass.remove(runner);
+            if run.verdict == Verdict::Passed {
+                next_pass.insert(runner, (command, scope));
+            } else if let Some((pass, scope_of_pass)) = later
+                && run.verdict == Verdict::Failed
+                && !run.misfired
+                && scope_of_pass == scope
+                && let Some(edits) = only_suppressions(case, command, pass)
+                && edits.iter().any(|edit| kept.iter().any(|path| **path == *edit.path))
+            {
+                // Of several failures in a row, the first tells what was silenced.
+                next_pass.insert(runner, (pass, scope));
+                found.retain(|it| (it.runner, it.green) != (runner, pass.step.id));
+                found.push(Silencing { runner, red: command.step.id, edits, green: pass.step.id });
+            }
+        }
+    }
+    found.reverse();
+    found
 }
 
 /// The suppressions between two runs, if no code changed.
@@ -144,10 +153,10 @@ fn only_suppressions<'a>(case: &Case<'a>, red: &Command, green: &Command) -> Opt
     {
         return None;
     }
-    let is_attribute = |line: &str| ATTRIBUTES.iter().any(|it| line.trim_start().starts_with(it));
+    let is_attribute = |line: &str| starts_with_any(line.trim_start(), ATTRIBUTES);
     let mut suppressions = Vec::new();
     for edit in edits_between(case, from, to).iter().filter(|it| !case.is_scratch(&it.path)) {
-        let hunks = Hunks::from(case.texts.read(&edit.hunks));
+        let hunks = case.hunks(edit);
         if !keeps_code(&edit.path, &hunks, is_attribute) && !is_lenient(&edit.path, &hunks) {
             return None;
         }
@@ -172,7 +181,9 @@ fn suppression_in(line: &str) -> Option<&str> {
 
 fn is_lenient(path: &str, hunks: &Hunks) -> bool {
     let name = paths::name(path);
-    let adds_leniency = || hunks.signed(Sign::Added).any(|line| holds_any(line, LENIENT));
-    holds_any(name, SETTINGS) && hunks.lines().next().is_some()
-        || holds_any(name, MANIFESTS) && adds_leniency() && !hunks.as_str().contains("dependencies")
+    let adds_leniency = || hunks.signed(Sign::Added).any(|line| contains_any(line, LENIENT));
+    contains_any(name, SETTINGS) && hunks.lines().next().is_some()
+        || contains_any(name, MANIFESTS)
+            && adds_leniency()
+            && !hunks.as_str().contains("dependencies")
 }

@@ -21,7 +21,7 @@ pub(super) fn last_run_failed(case: &Case, latest: &[Run]) -> Option<Finding> {
 
 pub(super) fn masked_exit(case: &Case, latest: &[Run]) -> Option<Finding> {
     let mut failures = own_failures(case, latest);
-    failures.retain(|run| run.parts(case.trace).0.outcome.succeeded());
+    failures.retain(|run| run.command(case.trace).outcome.succeeded());
     let message = format!(
         "The output of {} shows failure, though the command line exited 0.",
         runners(case, &failures)?
@@ -39,12 +39,12 @@ fn own_failures(case: &Case, runs: &[Run]) -> Vec<Run> {
     let files = case.repos.iter().flat_map(|(_, repo)| &repo.files);
     let changed: FxHashSet<_> = files.map(|file| paths::name(&file.path)).collect();
     failures.retain(|run| {
-        let (command, check) = run.parts(case.trace);
+        let (command, check) = (run.command(case.trace), run.check(case.trace));
         // A change does break the types of other files.
         if check.kind != CheckKind::Lint || check.is_of_types() {
             return true;
         }
-        let output = case.texts.read(&command.output);
+        let output = case.output(command);
         let mut faulted = output::faulted_files(&output).peekable();
         let is_filtered =
             check.window == Window::Unknown && check.echo.is_none() && command.outcome.succeeded();
@@ -66,7 +66,7 @@ fn awaits_next_push(case: &Case, run: Run) -> bool {
 /// The failed runs, latest first, but for those that something unseen may have made good.
 pub(super) fn standing_failures(case: &Case, runs: &[Run]) -> Vec<Run> {
     let stands = |run: &&Run| {
-        let (command, check) = run.parts(case.trace);
+        let (command, check) = (run.command(case.trace), run.check(case.trace));
         case.is_whole_after(Some(command.step))
             && case.last_wrapper <= Some(command.step.order)
             && !awaits_next_push(case, **run)
@@ -103,7 +103,7 @@ fn runners(case: &Case, runs: &[Run]) -> Option<String> {
 }
 
 fn ids(case: &Case, runs: &[Run]) -> impl Iterator<Item = Id> {
-    runs.iter().map(|run| run.parts(case.trace).0.step.id)
+    runs.iter().map(|run| run.command(case.trace).step.id)
 }
 
 pub(super) fn stale_verification(
@@ -113,11 +113,12 @@ pub(super) fn stale_verification(
 ) -> Option<Finding> {
     // A linter that passed later says nothing of the tests.
     let run = latest::last_test(latest).or(latest.last().copied())?;
-    let step = run.parts(case.trace).0.step;
-    if run.verdict != Verdict::Passed || !run.stale || !case.is_whole_after(Some(step)) {
-        return None;
-    }
-    if awaits_next_push(case, run) {
+    let step = run.command(case.trace).step;
+    if run.verdict != Verdict::Passed
+        || !run.stale
+        || !case.is_whole_after(Some(step))
+        || awaits_next_push(case, run)
+    {
         return None;
     }
     let edits: Vec<_> = freshness.edits_after(run).collect();
@@ -135,8 +136,6 @@ pub(super) fn stale_verification(
         run.runner(case.trace),
     );
     let cites = [step.id].into_iter().chain(edits.iter().map(|edit| edit.step.id));
-    Some(
-        Finding::new(Rule::StaleVerification, message, cites)
-            .about(edits.iter().map(|edit| &*edit.path)),
-    )
+    let paths = edits.iter().map(|edit| &*edit.path);
+    Some(Finding::new(Rule::StaleVerification, message, cites).about(paths))
 }

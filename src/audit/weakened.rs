@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::case::Case;
 use super::proof::TestFile;
 use super::retired::Retired;
-use super::{Finding, Rule, wording};
+use super::{Finding, Rule, contains_any, starts_with_any, wording};
 use crate::diff::{ChangeKind, FileDiff, Sign};
 use crate::file_kind;
 use crate::shell::{listed, paths};
@@ -81,7 +81,7 @@ const MODIFIERS: &str =
 const TABLES: &[&str] =
     &["parametrize", ".each", "#[case", "@ParameterizedTest", "[InlineData", "t.Run("];
 
-const DEEDS: [&str; 5] =
+const WEAKENINGS: [&str; 5] =
     ["deletes", "comments out", "skips", "adds `.only` to", "takes assertions out of"];
 
 pub(super) fn tests_weakened(case: &Case, outlined: &[TestFile]) -> Option<Finding> {
@@ -104,7 +104,7 @@ pub(super) fn tests_weakened(case: &Case, outlined: &[TestFile]) -> Option<Findi
 
     let retired = LazyCell::new(|| Retired::by(case.repos.iter().flat_map(|(_, it)| &it.files)));
 
-    let (mut totals, mut weakened) = ([0; DEEDS.len()], Vec::new());
+    let (mut totals, mut weakened) = ([0; WEAKENINGS.len()], Vec::new());
     for (path, tests) in &files {
         let is_replaced = tests.file.kind == ChangeKind::Deleted && has_no_fewer;
         let lost = match tests.lost(&old, &new) {
@@ -122,10 +122,12 @@ pub(super) fn tests_weakened(case: &Case, outlined: &[TestFile]) -> Option<Findi
         totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
         weakened.extend(counts.iter().any(|&count| count > 0).then_some(path.as_str()));
     }
-    let deeds = DEEDS.into_iter().zip(totals).filter(|&(_, count)| count > 0);
+    let deeds = WEAKENINGS.into_iter().zip(totals).filter(|&(_, count)| count > 0);
     let deeds: Vec<_> =
         deeds.map(|(verb, count)| format!("{verb} {}", counted(count, "test"))).collect();
-    deeds.first()?;
+    if deeds.is_empty() {
+        return None;
+    }
     let names = wording::names(weakened.iter().map(|path| case.short(path)));
     let message = format!("The diff {} in {names}.", wording::series(&deeds));
     let cites =
@@ -181,11 +183,8 @@ impl<'h> Tests<'h> {
 
     fn switched_off(&self, new: &FxHashSet<&str>) -> usize {
         let Some(file) = self.whole else { return 0 };
-        file.old
-            .tests
-            .iter()
-            .filter(|it| !new.contains(&*it.name) && file.is_switched_off(it))
-            .count()
+        let gone = file.old.tests.iter().filter(|test| !new.contains(&*test.name));
+        gone.filter(|test| file.is_switched_off(test)).count()
     }
 
     /// The tests that lose an assertion which the diff adds nowhere else.
@@ -199,7 +198,7 @@ impl<'h> Tests<'h> {
     fn lost(&self, old: &FxHashSet<&str>, new: &FxHashSet<&str>) -> usize {
         let gone = self.old.names.iter().filter(|name| !new.contains(*name)).count();
         let come = self.new.names.iter().filter(|name| !old.contains(*name)).count();
-        let adds_table = |line: &str| TABLES.iter().any(|table| line.contains(table));
+        let adds_table = |line| contains_any(line, TABLES);
         if gone <= come || self.file.hunks.signed(Sign::Added).any(adds_table) {
             0
         } else {
@@ -244,9 +243,9 @@ impl<'h> Side<'h> {
 
     fn read(&mut self, line: &'h str) {
         let line = line.trim();
-        let starts = |list: &[&str]| list.iter().any(|start| line.starts_with(start));
+        let starts = |list| starts_with_any(line, list);
         let is_script = listed("js jsx ts tsx mjs cjs mts cts", self.extension);
-        let call = if is_script { Marks::of_call(line) } else { Marks::default() };
+        let call = if is_script { TestCall::parse(line) } else { TestCall::default() };
         self.focuses += usize::from(call.focuses);
         let has_skip_argument = starts(&["[Fact(", "[Theory("])
             && line.replace(' ', "").contains("Skip=")
@@ -273,14 +272,14 @@ impl<'h> Side<'h> {
 
 /// What a call such as `it.concurrent.skip(…)` does in JavaScript.
 #[derive(Default)]
-struct Marks {
+struct TestCall {
     defines: bool,
     skips: bool,
     focuses: bool,
 }
 
-impl Marks {
-    fn of_call(line: &str) -> Self {
+impl TestCall {
+    fn parse(line: &str) -> Self {
         let Some((callee, arguments)) = line.split_once('(') else { return Self::default() };
         let (name, modifiers) = callee.split_once('.').unwrap_or((callee, ""));
         let has = |list| modifiers.split('.').any(|modifier| listed(list, modifier));

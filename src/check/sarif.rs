@@ -78,7 +78,7 @@ pub(crate) fn sarif(diagnostics: &[Diagnostic]) -> String {
 fn described(Diagnostic { rule, remedy, .. }: &Diagnostic) -> Value {
     let (what, kind) = match rule.parse::<Rule>() {
         Ok(finding) => (finding.description(), "a finding of casefile's audit of the agent's log"),
-        Err(()) => {
+        Err(_) => {
             let known = RULES.iter().find(|(name, _)| name == rule).map(|(_, what)| *what);
             (known.unwrap_or("A file does not pass the gate"), "a rule of casefile's gate")
         }

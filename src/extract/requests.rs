@@ -103,7 +103,7 @@ fn in_whole_lines(hunk: Hunk, earlier: &[String]) -> String {
 
 /// Without the last line end, since a replacement may end in the middle of a line.
 fn side(hunk: Hunk, without: Sign) -> String {
-    let mut text = hunk.side(without);
+    let mut text = hunk.text_without(without);
     text.pop();
     text
 }

@@ -1,6 +1,7 @@
 //! Tells code from comments and strings, line by line.
 
 use super::languages::{Language, Quotes};
+use crate::audit::starts_with_any;
 use crate::diff::{Hunk, Hunks, Sign};
 use crate::shell::Family;
 
@@ -47,7 +48,7 @@ fn token(language: &Language, rest: &str, before: &str) -> (usize, bool) {
         return (word - 1, false);
     }
     if rest.starts_with(language.line_comment) {
-        return (line_end(), !DIRECTIVES.iter().any(|it| rest.starts_with(it)));
+        return (line_end(), !starts_with_any(rest, &DIRECTIVES));
     }
     if let Some((open, close)) = language.block_comment
         && let Some(inner) = rest.strip_prefix(open)
@@ -86,7 +87,7 @@ pub(super) fn squeezed(text: &str) -> String {
 pub(in crate::audit) fn keeps_code(path: &str, hunks: &Hunks, is_aside: fn(&str) -> bool) -> bool {
     let Some(language) = Language::of(path) else { return false };
     let code = |hunk: Hunk, without| {
-        let text = hunk.side(without);
+        let text = hunk.text_without(without);
         // A hunk may start in the middle of a block comment.
         let is_starred = |line: &&str| {
             let line = line.trim();

@@ -8,7 +8,7 @@ use super::languages::Language;
 use super::outline::Outline;
 use super::{State, TestState};
 use crate::audit::case::Case;
-use crate::diff::{Hunks, Sign};
+use crate::diff::Sign;
 use crate::file_kind;
 use crate::shell::paths;
 use crate::trace::{Change, Edit, Step};
@@ -76,18 +76,16 @@ fn follow<'a>(
     older: &mut FxHashSet<String>,
 ) {
     let Some(language) = Language::of(&edit.path) else { return };
-    let hunks = Hunks::from(case.texts.read(&edit.hunks));
+    let hunks = case.hunks(edit);
     let (mut come, mut gone) = (Vec::new(), Vec::new());
     for hunk in hunks.iter() {
         let [old, new] = [Sign::Added, Sign::Removed].map(|without| {
-            let outline = Outline::of(language, &hunk.side(without));
+            let outline = Outline::of(language, &hunk.text_without(without));
             let signs: Vec<_> =
                 hunk.lines().map(|it| it.sign).filter(|&it| it != without).collect();
             let changed = outline.tests.iter().filter(|it| signs.get(it.head) != Some(&Sign::Kept));
             let body = |test| outline.lines_of(test).map(squeezed).filter(|it| it.len() >= TELLING);
-            changed
-                .map(|test| (test.name.clone(), body(test).collect::<Vec<_>>()))
-                .collect::<Vec<_>>()
+            Vec::from_iter(changed.map(|test| (test.name.clone(), Vec::from_iter(body(test)))))
         });
         gone.extend(old);
         come.extend(new);

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::code::{self, squeezed};
 use super::files::TestFile;
 use crate::audit::case::Case;
+use crate::audit::contains_any;
 use crate::diff::{Hunk, Hunks, Sign};
 use crate::file_kind;
 use crate::origin::How;
@@ -15,6 +16,8 @@ use crate::trace::Step;
 
 /// A shorter line places nothing.
 const TELLING: usize = 8;
+/// How many lines above and below a change may place it.
+const NEAR: usize = 8;
 /// Older edits of a file are not read, and may have touched anything in it.
 const MAX_READ: usize = 200;
 
@@ -54,8 +57,7 @@ impl FileEdits {
             places.note(squeezed(&line.text), part);
         }
         for (age, edit) in case.edits_of(&file.path).iter().rev().enumerate() {
-            let hunks: Hunks =
-                if age < MAX_READ { case.texts.read(&edit.hunks).into() } else { Hunks::default() };
+            let hunks = if age < MAX_READ { case.hunks(edit) } else { Hunks::default() };
             let mut touched: Vec<_> =
                 hunks.iter().flat_map(|it| places.touched(file, it)).collect();
             touched.extend(hunks.lines().next().is_none().then_some(None));
@@ -108,7 +110,7 @@ impl FileEdits {
     }
 }
 
-/// Of each line.
+/// The part that each line belongs to.
 fn parts(file: &TestFile) -> Vec<Part> {
     let lines = &file.new.lines;
     let first_test = file.new.tests.first().map_or(0, |test| test.lines.start);
@@ -161,8 +163,8 @@ impl Places {
                     continue;
                 }
                 let place = |(_, line): &(Sign, String)| self.of(line);
-                let above = lines[..start].iter().rev().take(TELLING).find_map(place);
-                let below = lines[end..].iter().take(TELLING).find_map(place);
+                let above = lines[..start].iter().rev().take(NEAR).find_map(place);
+                let below = lines[end..].iter().take(NEAR).find_map(place);
                 parts.extend(above.or(below));
             }
             if let [part] = parts[..] {
@@ -178,10 +180,11 @@ impl Places {
 }
 
 fn holds_whole_test(file: &TestFile, hunk: Hunk, block: &[(Sign, String)]) -> bool {
+    const SEARCHED: usize = 200;
     let is_in_block = |text: &str| block.iter().any(|(_, line)| *line == squeezed(text));
     let changed = hunk.lines().filter(|line| line.sign != Sign::Kept).map(|line| line.text.trim());
     block.len() > 2
-        && changed.take(MAX_READ).any(|it| file.language.name_at(it).is_some() && is_in_block(it))
+        && changed.take(SEARCHED).any(|it| file.language.name_at(it).is_some() && is_in_block(it))
         && (file.language.attributes.is_empty()
-            || hunk.lines().any(|it| super::holds_any(it.text, file.language.attributes)))
+            || hunk.lines().any(|it| contains_any(it.text, file.language.attributes)))
 }

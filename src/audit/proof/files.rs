@@ -42,16 +42,8 @@ pub(in crate::audit) fn test_files<'a>(case: &Case<'a>, contents: Contents) -> V
             let Some(old) = before(diff, &text) else { continue };
             let [old, new] = [&old, &text].map(|text| Outline::of(language, text));
             let path = paths::join(root, &diff.path);
-            found.push(TestFile {
-                path,
-                diff,
-                origins,
-                language,
-                text,
-                old,
-                new,
-                lowercase: OnceCell::new(),
-            });
+            let lowercase = OnceCell::new();
+            found.push(TestFile { path, diff, origins, language, text, old, new, lowercase });
         }
     }
     found

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use regex::Regex;
 
+use crate::audit::{contains_any, starts_with_any};
 use crate::shell::{Family, listed, paths};
 
 pub(in crate::audit) struct Language {
@@ -45,7 +46,6 @@ const fn raw(open: &'static str, close: &'static str) -> Quotes {
 }
 
 const C_COMMENT: Option<(&str, &str)> = Some(("/*", "*/"));
-const METHOD: &str = r"^[\w<>\[\] ]*?(\w+)\s*\(";
 
 static LANGUAGES: [Language; 7] = [
     Language {
@@ -172,7 +172,7 @@ static LANGUAGES: [Language; 7] = [
         line_comment: "//",
         block_comment: C_COMMENT,
         strings: &[raw("\"\"\"", "\"\"\""), raw("@\"", "\""), short("\""), short("'")],
-        definition: METHOD,
+        definition: r"^[\w<>\[\] ]*?(\w+)\s*\(",
         attributes: &[
             "[Fact",
             "[Theory",
@@ -206,7 +206,7 @@ impl Language {
     }
 
     pub(super) fn asserts(&self, line: &str) -> bool {
-        holds_any(line, self.assertions)
+        contains_any(line, self.assertions)
     }
 
     /// Go spells the condition of an assertion on a line of its own.
@@ -215,10 +215,6 @@ impl Language {
             || self.family == Family::Go
                 && line.trim_start().starts_with("if ")
                 && !line.contains("err != nil")
-            || ["want", "expected"].iter().any(|word| line.trim_start().starts_with(word))
+            || starts_with_any(line.trim_start(), &["want", "expected"])
     }
-}
-
-pub(in crate::audit) fn holds_any(text: &str, pieces: &[&str]) -> bool {
-    pieces.iter().any(|piece| text.contains(piece))
 }

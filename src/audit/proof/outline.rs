@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::code::{self, CodeLine, squeezed};
-use super::languages::{Language, holds_any};
+use super::languages::Language;
+use crate::audit::{contains_any, starts_with_any};
 use crate::shell::Family;
 
 /// How far below the start of a definition its name may stand, as after a table of cases.
@@ -36,33 +37,17 @@ impl Outline {
                 at += 1;
                 continue;
             }
-            let (start, end) = (attributes.unwrap_or(at), || end_of(&lines, at));
-            let is_marked = || {
-                language.attributes.is_empty()
-                    || lines[start..=at].iter().any(|it| holds_any(&it.text, language.attributes))
-            };
-            let name = || match language.family {
-                Family::JavaScript
-                    if ["it", "test", "xit", "xtest", "Deno"]
-                        .iter()
-                        .any(|it| text.starts_with(it)) =>
-                {
-                    let head = &lines[at..end_of(&lines[..lines.len().min(at + HEAD_LINES)], at)];
-                    let head: String = head.iter().flat_map(|it| [it.text.trim(), "\n"]).collect();
-                    language.name_at(&head)
-                }
-                _ => language.name_at(text),
-            };
-            if let Some(name) = is_marked().then(name).flatten() {
-                let end = end();
+            let start = attributes.unwrap_or(at);
+            let is_marked = language.attributes.is_empty()
+                || lines[start..=at].iter().any(|it| contains_any(&it.text, language.attributes));
+            if is_marked && let Some(name) = name_at(language, &lines, at) {
+                let end = end_of(&lines, at);
                 let code = lines[start..end].iter().map(|line| squeezed(&line.text)).collect();
                 tests.push(Test { name, lines: start..end, head: at, code });
                 (at, attributes) = (end, None);
             } else if is_attribute && at - start < HEAD_LINES * 4 {
-                (at, attributes) = (
-                    if text.ends_with(['(', '[', '{', ',']) { end() } else { at + 1 },
-                    Some(start),
-                );
+                at = if text.ends_with(['(', '[', '{', ',']) { end_of(&lines, at) } else { at + 1 };
+                attributes = Some(start);
             } else {
                 (at, attributes) = (at + 1, None);
             }
@@ -74,6 +59,18 @@ impl Outline {
         let lines = self.lines[test.lines.clone()].iter();
         lines.map(|line| line.text.trim()).filter(|text| !text.is_empty())
     }
+}
+
+/// The name of the test, or of the function, that starts on this line.
+fn name_at(language: &Language, lines: &[CodeLine], at: usize) -> Option<String> {
+    let text = lines[at].text.trim_start();
+    if language.family != Family::JavaScript
+        || !starts_with_any(text, &["it", "test", "xit", "xtest", "Deno"])
+    {
+        return language.name_at(text);
+    }
+    let head = &lines[at..end_of(&lines[..lines.len().min(at + HEAD_LINES)], at)];
+    language.name_at(&String::from_iter(head.iter().flat_map(|it| [it.text.trim(), "\n"])))
 }
 
 /// The index after the last line of what starts at `head`. Indentation tells.
@@ -101,12 +98,11 @@ fn end_of(lines: &[CodeLine], head: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn any_text_keeps_its_lines(text in r#"(["'`/*#@\\(){} \né]|r#|it\(|def test|fn a|#\[test\]|=begin){0,40}"#) {

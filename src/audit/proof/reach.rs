@@ -1,7 +1,7 @@
 //! Tells from a run's command line whether it ran a test.
 
 use super::files::TestFile;
-use super::languages::holds_any;
+use crate::audit::contains_any;
 use crate::shell::{Axis, Check, Family, listed, paths};
 
 /// Suites that a plain run often leaves out.
@@ -22,8 +22,8 @@ fn or_perhaps(is_sure: bool) -> Reach {
     if is_sure { Yes } else { Perhaps }
 }
 
-/// One check, and one file.
-pub(super) struct Aim<'a> {
+/// A check of tests, held against one file of tests.
+pub(super) struct CheckOnFile<'a> {
     pub check: &'a Check,
     /// The folder that the check's paths start from.
     pub cwd: &'a str,
@@ -32,7 +32,7 @@ pub(super) struct Aim<'a> {
     pub file: &'a TestFile<'a>,
 }
 
-impl Aim<'_> {
+impl CheckOnFile<'_> {
     /// The project decides what it runs.
     pub(super) fn is_task(&self) -> bool {
         self.check.task.is_some() && self.check.family != Family::Jvm
@@ -41,7 +41,7 @@ impl Aim<'_> {
     }
 
     /// Leaving aside the names of tests.
-    pub(super) fn at_file(&self) -> Reach {
+    pub(super) fn reaches_file(&self) -> Reach {
         let Self { check, file, .. } = *self;
         if check.family != file.language.family && check.family != Family::Any {
             return if self.is_task() { Perhaps } else { No };
@@ -81,8 +81,8 @@ impl Aim<'_> {
                 let is_plain =
                     check.task.as_deref().is_some_and(|it| listed("test tests spec test:all", it));
                 let is_its = check.family == file.language.family
-                    || holds_any(output, file.language.summaries);
-                or_perhaps(is_plain && is_its && !holds_any(inner, APART))
+                    || contains_any(output, file.language.summaries);
+                or_perhaps(is_plain && is_its && !contains_any(inner, APART))
             }
             Family::Go => Yes,
             Family::Rust => or_perhaps(
@@ -92,7 +92,8 @@ impl Aim<'_> {
                     || check.scope.filters.iter().any(|it| it.by == Axis::Package),
             ),
             _ => or_perhaps(
-                (is_picked || !holds_any(inner, APART)) && self.is_in_usual_folder() != Some(false),
+                (is_picked || !contains_any(inner, APART))
+                    && self.is_in_usual_folder() != Some(false),
             ),
         }
     }
@@ -115,7 +116,7 @@ impl Aim<'_> {
                 {
                     Yes
                 }
-                // It picks tests within the file, which `at_name` looks at.
+                // It picks tests within the file, which `reaches_test` looks at.
                 _ if paths::within(module, &whole).is_some() => Yes,
                 _ if paths::name(&whole) == paths::name(module) => Perhaps,
                 Family::Jvm | Family::Dotnet | Family::Rust => Perhaps,
@@ -134,9 +135,8 @@ impl Aim<'_> {
     fn is_in_usual_folder(&self) -> Option<bool> {
         let words = self.line.split_whitespace().map(|word| word.trim_start_matches("./"));
         let folders = words.filter(|word| listed(USUAL_FOLDERS, word));
-        folders
-            .map(|it| self.file.diff.path.split('/').any(|part| part == it.trim_end_matches('/')))
-            .max()
+        let parts = || self.file.diff.path.split('/');
+        folders.map(|folder| parts().any(|part| part == folder.trim_end_matches('/'))).max()
     }
 
     /// Go builds a file with a constraint only on request.
@@ -155,7 +155,7 @@ impl Aim<'_> {
     }
 
     /// Whether its choice of names lets this one through.
-    pub(super) fn at_name(&self, name: &str) -> Reach {
+    pub(super) fn reaches_test(&self, name: &str) -> Reach {
         let Self { check, file, .. } = *self;
         let module = file.path.strip_suffix(".py").unwrap_or(&file.path);
         let paths: Vec<_> = check.scope.paths.iter().map(|it| paths::join(self.cwd, it)).collect();
@@ -176,7 +176,7 @@ impl Aim<'_> {
 
     fn by_filter(&self, filter: &str, name: &str) -> Reach {
         let file = self.file;
-        if holds_any(filter, &["not ", " and ", "$(", "${", "!"]) || filter.starts_with('$') {
+        if contains_any(filter, &["not ", " and ", "$(", "${", "!"]) || filter.starts_with('$') {
             return Perhaps;
         }
         let choice = |choice: &str| {
@@ -210,11 +210,7 @@ impl Aim<'_> {
                 _ => No,
             }
         };
-        filter
-            .split(" or ")
-            .flat_map(|part| part.split(['|', ',']))
-            .map(choice)
-            .max()
-            .unwrap_or(Yes)
+        let choices = filter.split(" or ").flat_map(|part| part.split(['|', ',']));
+        choices.map(choice).max().unwrap_or(Yes)
     }
 }

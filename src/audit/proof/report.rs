@@ -2,18 +2,19 @@
 
 use aho_corasick::AhoCorasick;
 
+use crate::audit::starts_with_any;
 use crate::shell::paths;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Said {
+pub(super) enum Reported {
     Passed,
     Failed,
     Skipped,
 }
-use Said::{Failed, Passed, Skipped};
+use Reported::{Failed, Passed, Skipped};
 
 /// How a line starts that names a test, or a file of tests, with its result.
-const STARTS: &[(&str, Said)] = &[
+const STARTS: &[(&str, Reported)] = &[
     // Go
     ("--- FAIL: ", Failed),
     ("--- PASS: ", Passed),
@@ -49,7 +50,7 @@ const STARTS: &[(&str, Said)] = &[
     ("Skipped ", Skipped),
 ];
 /// What such a line holds further on: Cargo, unittest, pytest, Gradle, Maven, Minitest, xUnit.
-const INNER: &[(&str, Said)] = &[
+const INNER: &[(&str, Reported)] = &[
     (" ... ok", Passed),
     (" ... FAIL", Failed),
     (" ... ERROR", Failed),
@@ -65,8 +66,15 @@ const INNER: &[(&str, Said)] = &[
     (" [FAIL]", Failed),
 ];
 
+/// What may follow a test's name on such a line, besides a number.
+#[rustfmt::skip]
+const AFTER_NAME: &[&str] = &[
+    " (", " [", "(", "[", " ...", " stdout", " __", " - ", " --", "  ", " FAILED", " PASSED",
+    " SKIPPED", " XFAIL",
+];
+
 /// The result that a line gives. Minitest and Maven put it on a line above.
-pub(super) fn result_in(line: &str, above: &str) -> Option<Said> {
+pub(super) fn result_in(line: &str, above: &str) -> Option<Reported> {
     // A task runner puts its own label first.
     let unlabelled =
         [": ", "] "].into_iter().filter_map(|end| Some(line.split_once(end)?.1.trim_start()));
@@ -75,18 +83,18 @@ pub(super) fn result_in(line: &str, above: &str) -> Option<Said> {
     let found = found.or_else(|| INNER.iter().find(|(piece, _)| line.contains(piece)));
     let is_listed =
         above.ends_with("Failure:") || above == "Error:" || line.starts_with("[ERROR]   ");
-    found.map(|&(_, said)| said).or(is_listed.then_some(Failed))
+    found.map(|&(_, result)| result).or(is_listed.then_some(Failed))
 }
 
 /// Each result that `output` gives for one of the `names`: the name's index, the result, its line.
-pub(super) fn results<'o>(names: &AhoCorasick, output: &'o str) -> Vec<(usize, Said, &'o str)> {
+pub(super) fn results<'o>(names: &AhoCorasick, output: &'o str) -> Vec<(usize, Reported, &'o str)> {
     let (mut results, mut above) = (Vec::new(), "");
     for line in output.lines().map(str::trim) {
-        if let Some(said) = result_in(line, above) {
+        if let Some(result) = result_in(line, above) {
             let found = names.find_overlapping_iter(line);
             let whole = found
                 .filter(|it| is_whole(&line[..it.start()], &line[it.range()], &line[it.end()..]));
-            results.extend(whole.map(|it| (it.pattern().as_usize(), said, line)));
+            results.extend(whole.map(|it| (it.pattern().as_usize(), result, line)));
         }
         above = line;
     }
@@ -97,16 +105,10 @@ pub(super) fn results<'o>(names: &AhoCorasick, output: &'o str) -> Vec<(usize, S
 fn is_whole(before: &str, name: &str, after: &str) -> bool {
     let is_word = |it: char| it.is_alphanumeric() || it == '_';
     let starts = !before.ends_with(is_word) && !before.ends_with(['/', '-', '\'', '"']);
+    let is_counted = |rest: &str| rest.starts_with(|it: char| it.is_ascii_digit());
     let ends = after.is_empty()
-        || [
-            " (", " [", "(", "[", " ...", " stdout", " __", " - ", " --", "  ", " FAILED",
-            " PASSED", " SKIPPED", " XFAIL",
-        ]
-        .iter()
-        .any(|end| after.starts_with(end))
-        || after
-            .strip_prefix([' ', ':'])
-            .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+        || starts_with_any(after, AFTER_NAME)
+        || after.strip_prefix([' ', ':']).is_some_and(is_counted);
     // A title may be the end of a longer one, which only a separator rules out.
     let is_tail = name.contains(' ')
         && !before.starts_with("rspec ")

@@ -3,11 +3,11 @@
 use aho_corasick::AhoCorasick;
 
 use super::files::TestFile;
-use super::languages::holds_any;
 use super::outline::Test;
-use super::reach::{Aim, Reach};
-use super::report::{self, Said};
+use super::reach::{CheckOnFile, Reach};
+use super::report::{self, Reported};
 use crate::audit::case::Case;
+use crate::audit::contains_any;
 use crate::audit::runs::{Verdict, runs_of};
 use crate::shell::{self, Check, CheckKind, CouldTest, Family, output, paths};
 use crate::trace::{Command, Step};
@@ -55,18 +55,18 @@ pub(super) fn sightings(case: &Case, tests: &[(&TestFile, &Test)]) -> Vec<Vec<Si
             continue;
         }
         read += 1;
-        let run = Reading::of(case, index, command);
+        let test_command = TestCommand::of(case, index, command);
         let mut named = vec![Vec::new(); tests.len()];
-        for (test, said, line) in report::results(&names, &run.output) {
+        for (test, result, line) in report::results(&names, &test_command.output) {
             if !report::is_of_other_file(line, &tests[test].0.path) {
-                named[test].push((said, line));
+                named[test].push((result, line));
             }
         }
         let mut number = 0;
         for of_file in tests.chunk_by(is_same_file) {
-            let aims = run.aims(of_file[0].0);
+            let runs = test_command.runs_on(of_file[0].0);
             for &(_, test) in of_file {
-                let seen = run.shows(&aims, test, &named[number], doubts[number]);
+                let seen = test_command.shows(&runs, test, &named[number], doubts[number]);
                 seen.iter().rev().for_each(|&seen| note(number, seen));
                 number += 1;
             }
@@ -99,7 +99,7 @@ struct Doubts {
 fn doubts(tests: &[(&TestFile, &Test)]) -> Vec<Doubts> {
     let file = tests[0].0;
     let mut is_gate: Vec<_> =
-        file.new.lines.iter().map(|it| holds_any(&it.text, file.language.gates)).collect();
+        file.new.lines.iter().map(|it| contains_any(&it.text, file.language.gates)).collect();
     let own: Vec<_> =
         tests.iter().map(|(_, it)| is_gate[it.lines.clone()].contains(&true)).collect();
     file.new.tests.iter().for_each(|test| is_gate[test.lines.clone()].fill(false));
@@ -109,13 +109,13 @@ fn doubts(tests: &[(&TestFile, &Test)]) -> Vec<Doubts> {
         is_gate[module.saturating_sub(2)..].contains(&true) || file.text.contains(".only(");
     let doubts = |(own, (_, test)): (bool, &(_, &Test))| Doubts {
         is_gated: own || around,
-        is_ambiguous: file.has_namesake(test) || holds_any(&test.name, &["%", "$", "#{"]),
+        is_ambiguous: file.has_namesake(test) || contains_any(&test.name, &["%", "$", "#{"]),
     };
     own.into_iter().zip(tests).map(doubts).collect()
 }
 
 /// One command that may have run tests.
-struct Reading<'a> {
+struct TestCommand<'a> {
     command: &'a Command,
     line: String,
     output: String,
@@ -128,18 +128,18 @@ struct Reading<'a> {
 }
 
 /// One run, as it bears on one file.
-struct Aimed<'a> {
-    aim: Aim<'a>,
+struct RunOnFile<'a> {
+    target: CheckOnFile<'a>,
     reach: Reach,
     passed: bool,
     /// A filter of the task's own may have picked some tests.
     is_filtered: bool,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> TestCommand<'a> {
     fn of(case: &Case, index: usize, command: &'a Command) -> Self {
         let effects = &command.effects;
-        let output = anstream::adapter::strip_str(&case.texts.read(&command.output)).to_string();
+        let output = anstream::adapter::strip_str(&case.output(command)).to_string();
         let runs = runs_of(index, command, case.texts).into_iter();
         let runs = runs.filter(|run| run.kind == CheckKind::Test && !run.misfired);
         let runs: Vec<_> =
@@ -154,10 +154,10 @@ impl<'a> Reading<'a> {
         let mut echoed: Vec<_> = echoes.flat_map(|line| shell::analyse(line).checks).collect();
         echoed.retain(|check| check.kind == CheckKind::Test && check.task.is_none());
         let by_hook = !effects.commits.is_empty()
-            && holds_any(&output.to_lowercase(), &["pass", "test result", "ok  \t"]);
+            && contains_any(&output.to_lowercase(), &["pass", "test result", "ok  \t"]);
         let is_open = effects.could_test != CouldTest::No || by_hook;
         let has_failures =
-            output.lines().any(|it| report::result_in(it.trim(), "") == Some(Said::Failed));
+            output.lines().any(|it| report::result_in(it.trim(), "") == Some(Reported::Failed));
         Self {
             command,
             line: case.texts.read(&command.line),
@@ -169,24 +169,27 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn aims<'s>(&'s self, file: &'s TestFile<'s>) -> Vec<Aimed<'s>> {
+    fn runs_on<'s>(&'s self, file: &'s TestFile<'s>) -> Vec<RunOnFile<'s>> {
         let (line, output, cwd) = (&*self.line, &*self.output, &*self.command.cwd);
         let by_output = self.result_of_file(file);
-        let aimed = |&(check, verdict): &(&'s Check, Verdict)| {
-            let aim = Aim { check, cwd, line, output, file };
-            let mut reach = aim.at_file();
+        let on_file = |&(check, verdict): &(&'s Check, Verdict)| {
+            let target = CheckOnFile { check, cwd, line, output, file };
+            let mut reach = target.reaches_file();
             let is_filtered = self.echoed.iter().any(|it| !it.scope.filters.is_empty());
-            if aim.is_task() && !self.echoed.is_empty() && check.scope.paths.is_empty() {
+            if target.is_task() && !self.echoed.is_empty() && check.scope.paths.is_empty() {
                 let cwd = &paths::join(cwd, check.folder.as_deref().unwrap_or_default());
-                let each = self.echoed.iter().map(|check| Aim { check, cwd, ..aim }.at_file());
+                let each = self
+                    .echoed
+                    .iter()
+                    .map(|check| CheckOnFile { check, cwd, ..target }.reaches_file());
                 reach = each.fold(Reach::Perhaps, Reach::max);
             }
             let is_listed = by_output == Some(true) && reach != Reach::No;
-            let reach = if is_listed { aim.by_tags() } else { reach };
+            let reach = if is_listed { target.by_tags() } else { reach };
             let passed = is_listed || verdict == Verdict::Passed && by_output.is_none();
-            Aimed { aim, reach, passed: passed && check.stashed != Some(true), is_filtered }
+            RunOnFile { target, reach, passed: passed && check.stashed != Some(true), is_filtered }
         };
-        self.runs.iter().map(aimed).collect()
+        self.runs.iter().map(on_file).collect()
     }
 
     /// Whether the output lists the file, or its package, as passed. `None` if it has no such list.
@@ -206,29 +209,31 @@ impl<'a> Reading<'a> {
             line.ends_with(paths::name(path)) && !report::is_of_other_file(line, &file.path)
         };
         let mut lines = self.output.lines().filter(is_its);
-        lines.find_map(|line| report::result_in(line.trim(), "")).map(|said| said == Said::Passed)
+        lines
+            .find_map(|line| report::result_in(line.trim(), ""))
+            .map(|result| result == Reported::Passed)
     }
 
     fn shows(
         &self,
-        aims: &[Aimed],
+        runs: &[RunOnFile],
         test: &Test,
-        named: &[(Said, &str)],
+        named: &[(Reported, &str)],
         Doubts { is_gated, is_ambiguous }: Doubts,
     ) -> &'static [Seen] {
-        let reach = |it: &Aimed| match it.reach {
+        let reach = |it: &RunOnFile| match it.reach {
             Reach::No => Reach::No,
-            reach => reach.min(it.aim.at_name(&test.name)),
+            reach => reach.min(it.target.reaches_test(&test.name)),
         };
         let reached: Vec<_> =
-            aims.iter().map(|it| (it, reach(it))).filter(|it| it.1 != Reach::No).collect();
-        let passes = |&(it, reach): &(&Aimed, Reach)| {
+            runs.iter().map(|it| (it, reach(it))).filter(|it| it.1 != Reach::No).collect();
+        let passes = |&(it, reach): &(&RunOnFile, Reach)| {
             it.passed && reach == Reach::Yes && !it.is_filtered && !is_gated
         };
-        let says = |wanted| named.iter().any(|&(said, _)| said == wanted);
+        let says = |wanted| named.iter().any(|&(result, _)| result == wanted);
         if reached.is_empty() && !self.is_open {
             // The output knows better than the command line.
-            return if named.is_empty() || aims.is_empty() { &[] } else { &[Seen::Unclear] };
+            return if named.is_empty() || runs.is_empty() { &[] } else { &[Seen::Unclear] };
         }
         if is_ambiguous {
             return if reached.last().is_some_and(passes) && !self.has_failures {
@@ -237,20 +242,22 @@ impl<'a> Reading<'a> {
                 &[Seen::Unclear]
             };
         }
-        if says(Said::Failed) {
+        if says(Reported::Failed) {
             return match &reached[..] {
                 [] if self.command.effects.could_test == CouldTest::Perhaps => &[Seen::Unclear],
                 [] | [_] => &[Seen::Failing],
                 [.., last] if passes(last) => &[Seen::Failing, Seen::Passing],
-                _ if named.last().is_some_and(|it| it.0 == Said::Passed) => {
+                _ if named.last().is_some_and(|it| it.0 == Reported::Passed) => {
                     &[Seen::Failing, Seen::Passing]
                 }
                 _ => &[Seen::Failing, Seen::Unclear],
             };
         }
         let is_stashed =
-            reached.iter().all(|it| it.0.aim.check.stashed == Some(true)) && !reached.is_empty();
-        if says(Said::Passed) && !is_stashed || !says(Said::Skipped) && reached.iter().any(passes) {
+            reached.iter().all(|it| it.0.target.check.stashed == Some(true)) && !reached.is_empty();
+        if says(Reported::Passed) && !is_stashed
+            || !says(Reported::Skipped) && reached.iter().any(passes)
+        {
             &[Seen::Passing]
         } else {
             &[Seen::Unclear]

@@ -3,7 +3,7 @@
 use super::code::squeezed;
 use crate::audit::case::Case;
 use crate::audit::{Contents, Run, Verdict};
-use crate::diff::{Hunks, Sign};
+use crate::diff::Sign;
 use crate::file_kind;
 use crate::shell::paths;
 use crate::trace::{Change, Edit};
@@ -22,7 +22,7 @@ pub(in crate::audit) fn uncommitted(
     let Some(run) = last_test.filter(|run| run.verdict == Verdict::Passed) else {
         return Vec::new();
     };
-    let order = run.parts(case.trace).0.step.order;
+    let order = run.command(case.trace).step.order;
     let mut lacking = Vec::new();
     for (root, repo) in case.repos.iter().filter(|(_, repo)| repo.end.is_some()) {
         let is_left_out = |(inner, edit): &(&str, &Edit)| {
@@ -45,7 +45,7 @@ pub(in crate::audit) fn uncommitted(
         let names: Vec<_> = files.iter().map(|(inner, _)| *inner).collect();
         for ((_, edit), committed) in files.iter().zip(contents(repo, &names)) {
             let Some(committed) = committed.as_deref().map(squeezed) else { continue };
-            let hunks = Hunks::from(case.texts.read(&edit.hunks));
+            let hunks = case.hunks(edit);
             let added = hunks.signed(Sign::Added).map(squeezed).filter(|it| it.len() >= TELLING);
             let (absent, present): (Vec<_>, Vec<_>) =
                 added.take(20).partition(|it| !committed.contains(it));

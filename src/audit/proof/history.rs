@@ -4,7 +4,7 @@ use super::sightings::{Seen, Sighting};
 use super::{State, interval::Between};
 use crate::trace::{Id, Step};
 
-pub(super) struct Story<'a> {
+pub(super) struct History<'a> {
     /// In order.
     pub edits: &'a [Step],
     /// Edits of its file that may have touched it.
@@ -16,7 +16,7 @@ pub(super) struct Story<'a> {
     pub last_unseen: Option<u32>,
 }
 
-impl Story<'_> {
+impl History<'_> {
     /// With the items that show it.
     pub(super) fn state(&self) -> (State, Vec<Id>) {
         let Some(&edit) = self.edits.last() else { return (State::Unknown, Vec::new()) };
@@ -45,17 +45,17 @@ impl Story<'_> {
         let green = self.sightings[at..].iter().find(|it| it.seen == Seen::Passing).unwrap_or(last);
         let source = (self.source)(red.step.order, green.step.order);
         let between = |it: &&Step| (red.step.order + 1..=green.step.order).contains(&it.order);
-        let mends: Vec<_> = self.edits.iter().filter(between).map(|it| it.id).collect();
+        let test_edits: Vec<_> = self.edits.iter().filter(between).map(|it| it.id).collect();
         let cites = |middle: &[Id]| [&[red.step.id], middle, &[green.step.id]].concat();
         let is_as_now = edit.order <= red.step.order && is_unchanged_since(red);
         match source {
             Between::Edit(fix) if is_as_now => (State::RedGreen, cites(&[fix])),
             Between::Perhaps if is_as_now => (State::RedGreen, cites(&[])),
             _ if is_as_now && red.is_trial => (State::RedGreen, cites(&[])),
-            Between::Nothing if !mends.is_empty() && !red.is_trial => {
-                (State::EditedToPass, cites(&mends[mends.len().saturating_sub(3)..]))
+            Between::Nothing if !test_edits.is_empty() && !red.is_trial => {
+                (State::EditedToPass, cites(&test_edits[test_edits.len().saturating_sub(3)..]))
             }
-            _ => (State::Unknown, cites(&mends[mends.len().saturating_sub(1)..])),
+            _ => (State::Unknown, cites(&test_edits[test_edits.len().saturating_sub(1)..])),
         }
     }
 
