@@ -9,7 +9,7 @@ use super::{listing, spelling};
 
 /// How the lines start that git and other tools put around a file's own.
 #[rustfmt::skip]
-const FRAMES: &[&str] = &[
+const TOOL_LINES: &[&str] = &[
     "diff --git ", "index ", "--- ", "+++ ", "new file mode ", "deleted file mode ", "old mode ",
     "new mode ", "similarity index ", "rename ", "Binary files ", "\\ No newline", "==> ", "cat: ",
     "grep: ", "head: ", "tail: ", "sed: ",
@@ -21,7 +21,7 @@ pub(super) fn values(text: &str, lines: impl Iterator<Item = Range<usize>>) -> V
     let mut found = Vec::new();
     for line in lines {
         let mut line = Cursor::new(&text[..line.end], line.start);
-        if FRAMES.iter().any(|frame| line.sees(frame)) {
+        if TOOL_LINES.iter().any(|frame| line.sees(frame)) {
             continue;
         }
         // After a hunk's numbers, git repeats a line of the file.
@@ -56,7 +56,7 @@ fn values_of_line(mut line: Cursor) -> Vec<Range<usize>> {
         return netrc_values(line);
     }
     // A password may start with `#`.
-    let is_word = !content.contains([' ', '=']) && content.contains(|c: char| c.is_ascii_digit());
+    let is_word = !content.contains([' ', '=']) && spelling::has_digit(content);
     let is_comment = !is_word && line.eat_any(&["#", "; "]);
     line.skip_spaces();
     let value = after_key(line).or((!is_comment).then_some(line));

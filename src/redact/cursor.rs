@@ -98,7 +98,7 @@ impl<'t> Cursor<'t> {
 
 /// Most tests fail at the first byte, and that is settled without a call to `memcmp`.
 #[inline]
-pub(super) fn starts_with(text: &[u8], start: &str) -> bool {
+fn starts_with(text: &[u8], start: &str) -> bool {
     text.first() == start.as_bytes().first() && text.starts_with(start.as_bytes())
 }
 

@@ -30,7 +30,7 @@ const SECRET_FOLDERS: &str = "secret secrets .secret .secrets .credentials .toke
 /// In these, a bare `token` is a program or a package, and `secrets.yaml` only refers to some.
 const CODE_FOLDERS: &str = "bin scripts cmd src lib pkg internal packages crates modules \
     components features pages go templates workflows tasks k8s kubernetes manifests base";
-const FURNITURE: &str = "readme license makefile dockerfile build .gitignore .gitkeep .keep \
+const ORDINARY_FILES: &str = "readme license makefile dockerfile build .gitignore .gitkeep .keep \
     .gitattributes .sops.yaml requirements.txt cmakelists.txt package.json tsconfig.json \
     kustomization.yaml";
 
@@ -82,7 +82,7 @@ fn says_so(name: &str, folder: &str) -> bool {
         Some((stem, extension)) if !stem.is_empty() => (stem, extension),
         _ => (name, ""),
     };
-    let is_kept_apart = listed(SECRET_FOLDERS, folder) && !listed(FURNITURE, name);
+    let is_kept_apart = listed(SECRET_FOLDERS, folder) && !listed(ORDINARY_FILES, name);
     let is_among_code = listed(CODE_FOLDERS, folder);
     match extension {
         "json" | "yaml" | "yml" | "ini" | "conf" | "properties" => {

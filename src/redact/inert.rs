@@ -122,14 +122,14 @@ fn push_mark(text: &mut String, control: char) {
 }
 
 /// Leads from rising offsets in an inert text back to the same lines of the original.
-pub(super) struct Origins<'t> {
+pub(super) struct OffsetMap<'t> {
     original: &'t str,
     inert: &'t str,
     /// The line last asked for, in the original and in the inert text.
     lines: [std::ops::Range<usize>; 2],
 }
 
-impl<'t> Origins<'t> {
+impl<'t> OffsetMap<'t> {
     pub(super) fn new(original: &'t str, inert: &'t str) -> Self {
         Self { original, inert, lines: [line_from(original, 0), line_from(inert, 0)] }
     }

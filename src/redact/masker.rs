@@ -71,7 +71,7 @@ impl Masker {
         let redactor = self.redactor.clone();
         let find = |text: &str| redactor.find(text, TextKind::Ordinary);
         let mask = |value: &str, kind| self.placeholder(value, kind);
-        Redacted(mask_until_clean(text, spans::settle(spans, text), find, mask))
+        Redacted(mask_until_clean(text, spans::merge(spans, text), find, mask))
     }
 
     fn find_learned(&mut self, text: &str) -> Vec<Span> {
@@ -133,7 +133,7 @@ pub(super) fn cut(text: &str, range: Range<usize>) -> String {
     const CONTEXT: usize = 512;
     let start = text.floor_char_boundary(range.start.saturating_sub(CONTEXT));
     let uncut = &text[start..text.ceil_char_boundary(range.end + CONTEXT)];
-    let find_all = |text: &str| spans::settle(rules::find(text), text);
+    let find_all = |text: &str| spans::merge(rules::find(text), text);
     // What the rules also find without the cut is a value that the project allows.
     let allowed = LazyCell::new(|| -> FxHashSet<_> {
         find_all(uncut).iter().map(|span| span.of(uncut)).collect()

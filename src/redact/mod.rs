@@ -5,8 +5,8 @@
 
 mod candidates;
 mod credential_file;
+mod credential_lines;
 mod cursor;
-mod excerpts;
 mod file_names;
 mod inert;
 mod listing;
@@ -138,12 +138,12 @@ impl Redactor {
     /// The credentials in a finished page, in order. E-mail addresses do not count.
     pub(crate) fn credentials(&self, page: &str) -> Vec<Credential> {
         let inert = mark_controls(page);
-        let mut origins = inert::Origins::new(page, &inert);
+        let mut offsets = inert::OffsetMap::new(page, &inert);
         // A page mixes cut excerpts with prose, so a file's name says nothing of the lines below it.
         let spans = self.find_besides(&inert, Vec::new()).into_iter();
         spans
             .filter(|span| span.kind != rules::EMAIL)
-            .map(|span| Credential { offset: origins.of(span.range.start), kind: span.kind })
+            .map(|span| Credential { offset: offsets.of(span.range.start), kind: span.kind })
             .collect()
     }
 
@@ -152,7 +152,7 @@ impl Redactor {
             TextKind::CredentialFile => {
                 credential_file::values(text, listing::lines(text, 0..text.len()))
             }
-            _ => credential_file::values(text, excerpts::credential_lines(text)),
+            _ => credential_file::values(text, credential_lines::find(text)),
         };
         if kind == TextKind::PrintedSecret {
             values.extend(rules::printed::values(text));
@@ -172,7 +172,7 @@ impl Redactor {
             let matches = project.patterns.iter().flat_map(|it| it.find(text, "project-secret"));
             found.extend(matches.filter(|span| !allows(project, span)));
         }
-        spans::settle(found, text)
+        spans::merge(found, text)
     }
 }
 

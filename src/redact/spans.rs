@@ -25,7 +25,7 @@ impl Span {
 /// Puts spans in order, joins those that overlap and leaves out the text's own placeholders.
 ///
 /// Of two equal spans, the one found first names the kind.
-pub(super) fn settle(mut spans: Vec<Span>, text: &str) -> Vec<Span> {
+pub(super) fn merge(mut spans: Vec<Span>, text: &str) -> Vec<Span> {
     spans.retain(|span| !span.range.is_empty());
     if spans.is_empty() {
         return spans;

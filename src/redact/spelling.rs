@@ -68,14 +68,12 @@ pub(super) fn looks_random(text: &str) -> bool {
 
 /// Long and random in both letter cases, which hashes and most ids are not.
 pub(super) fn is_mixed(word: &str) -> bool {
-    let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
-    word.len() >= 20 && has_both_cases && oddness(word) >= 50
+    word.len() >= 20 && !is_one_case(word) && oddness(word) >= 50
 }
 
 /// Whether a value is so unlike a word that it means the same secret wherever it stands.
 pub(super) fn is_distinctive(value: &str, is_known_secret: bool) -> bool {
-    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    let has_both = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+    let has_both = has_digit(value) && value.bytes().any(|byte| byte.is_ascii_alphabetic());
     if is_known_secret {
         looks_random(value) || has_both && value.len() >= 12
     } else {
@@ -89,4 +87,12 @@ pub(super) fn is_base64(character: char) -> bool {
 
 pub(super) fn is_one_case(text: &str) -> bool {
     !text.contains(char::is_lowercase) || !text.contains(char::is_uppercase)
+}
+
+pub(super) fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+pub(super) fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }

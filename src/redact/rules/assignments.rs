@@ -6,7 +6,7 @@ use super::names::{self, Sense};
 use super::values::{Tie, Value};
 use super::{Search, nearby, verdict};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
-use crate::redact::spelling::{is_base64, is_mixed, looks_random, oddness};
+use crate::redact::spelling::{is_base64, is_in_name, is_mixed, looks_random, oddness};
 use crate::redact::{listing, placeholder};
 
 const LONGEST_NAME: usize = 64;
@@ -22,10 +22,6 @@ struct Name<'t> {
     text: &'t str,
     /// The line up to the name.
     before: &'t str,
-}
-
-fn is_in_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
 
 pub(super) fn read_name(search: &mut Search, trigger: Range<usize>) -> usize {

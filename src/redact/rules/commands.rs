@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::{PASSWORD, Search, cookies, harmless, verdict};
 use crate::redact::cursor::{Cursor, is_word_start, line_before, run_start};
-use crate::redact::spelling::is_mixed;
+use crate::redact::spelling::{is_in_name, is_mixed};
+use crate::shell::listed;
 
 #[rustfmt::skip]
 pub(super) const TRIGGERS: &[&str] = &[
@@ -52,8 +53,7 @@ use Takes::{
 const COMMANDS: &[(&[&str], &[Takes])] = &[
     (&["curl"], &[Login("-u --user -U --proxy-user", ':'), Cookies("-b")]),
     (&["mysql", "mariadb"], &[Attached("-p")]),
-    (&["mongo", "cqlsh", "twine"], &[Value("-p")]),
-    (&["sshpass"], &[Value("-p")]),
+    (&["mongo", "cqlsh", "twine", "sshpass"], &[Value("-p")]),
     (&["redis-", "valkey-"], &[Value("-a")]),
     // As in `docker login`, `az login`, `oc login` and `helm registry login`.
     (&["login"], &[Value("-p"), Piped("--password-stdin"), Piped("--with-token"), Token]),
@@ -82,17 +82,17 @@ const COMMANDS: &[(&[&str], &[Takes])] = &[
 
 pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
     let text = search.text;
-    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
-    let mut name_starts = run_start(text, trigger.start, 8, in_name)..=trigger.start;
+
+    let mut name_starts = run_start(text, trigger.start, 8, is_in_name)..=trigger.start;
     let start = name_starts.find(|&at| is_word_start(text, at) && !text[..at].ends_with('\\'));
     let mut line = Cursor::within(text, start.unwrap_or(trigger.start), 600);
-    let program = line.take(in_name);
+    let program = line.take(is_in_name);
     let is_program =
         |(names, _): &&(&[&str], _)| names.iter().any(|name| program.starts_with(name));
     let Some((_, ways)) = COMMANDS.iter().find(is_program) else { return line.at };
     // The settings of Poetry and Composer end in a repository's name.
     if program == "http-basic" && line.eat(".") {
-        line.skip(in_name);
+        line.skip(is_in_name);
     }
     let name_end = line.at;
     let is_list = line.eat_any(&["\"", "'"]) && line.sees(",");
@@ -155,7 +155,7 @@ fn next_word(line: &mut Cursor) -> Option<Range<usize>> {
 
 fn locate(way: &Takes, text: &str, words: &[Range<usize>], program: usize) -> Option<Range<usize>> {
     let word = |range: &Range<usize>| &text[range.clone()];
-    let has = |flags: &str| words.iter().any(|w| flags.split(' ').any(|flag| flag == word(w)));
+    let has = |flags: &str| words.iter().any(|range| listed(flags, word(range)));
     let value = |flags: &str, may_be_apart: bool| {
         words.iter().enumerate().find_map(|(index, range)| {
             let attached = flags.split(' ').filter_map(|flag| after_flag(word(range), flag));

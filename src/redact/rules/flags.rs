@@ -21,7 +21,7 @@ pub(super) fn read(search: &mut Search, flag: Range<usize>) -> usize {
     }
     let word = line.take(|byte| byte.is_ascii_graphic() && !b"\"'`\\;".contains(&byte));
     let is_whole = word.len() < 128 && !word.contains(['/', '.', '(', '=', ':']);
-    if word.len() >= 10 && is_whole && nearby::is_drawn(word) {
+    if word.len() >= 10 && is_whole && nearby::is_random_word(word) {
         search.add(line.at - word.len()..line.at, PASSWORD);
     }
     flag.end

@@ -3,7 +3,7 @@
 use super::names;
 use crate::redact::cursor::Cursor;
 use crate::redact::placeholder;
-use crate::redact::spelling::{is_one_case, looks_random, oddness};
+use crate::redact::spelling::{has_digit, is_one_case, looks_random, oddness};
 
 /// Words of a text that only shows where a secret goes.
 #[rustfmt::skip]
@@ -35,15 +35,15 @@ const TERMS: &[&str] = &[
 /// Whether a value only stands for a secret: a reference, a template or a blank to fill in.
 pub(super) fn is_stand_in(text: &str) -> bool {
     let is_keyword = KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
-    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+
     let is_wordy = oddness(text) < 35;
     is_keyword
         || is_blanked(text)
         || is_reference(text)
-        || is_wordy && has_word(text, BLANKS) && (!has_digit || text.contains(['-', '_']))
+        || is_wordy && has_word(text, BLANKS) && (!has_digit(text) || text.contains(['-', '_']))
         || is_wordy
             && has_word(text, NOUNS)
-            && !has_digit
+            && !has_digit(text)
             && text.len() < 32
             && !text.contains(['!', '@'])
 }
@@ -141,11 +141,11 @@ pub(super) fn is_term(text: &str) -> bool {
 pub(super) fn is_label(text: &str) -> bool {
     const FILLERS: &[&str] =
         &["the", "a", "is", "not", "must", "be", "to", "of", "or", "for", "at"];
-    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+
     let is_capitalised = text.starts_with(char::is_uppercase) && oddness(text) < 35;
     let is_phrase = text.contains(' ');
     is_phrase && text.split(' ').any(|word| FILLERS.contains(&word))
-        || !has_digit && (!text.is_ascii() || is_phrase && is_capitalised)
+        || !has_digit(text) && (!text.is_ascii() || is_phrase && is_capitalised)
         || !text.is_ascii() && text.bytes().filter(u8::is_ascii).count() < 6
 }
 

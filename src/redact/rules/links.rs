@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Search, harmless, verdict};
 use crate::redact::cursor::Cursor;
-use crate::redact::spelling::is_mixed;
+use crate::redact::spelling::{is_in_name, is_mixed};
 
 /// What stands before a key that may be written in one letter case.
 const BEFORE_KEY: &[&str] = &["/hooks/", "/build_hooks/", "appid=", "ticket=", "?ak=", "&ak="];
@@ -19,10 +19,10 @@ const BEFORE_TOKEN: &[&str] = &[
 pub(super) fn read(search: &mut Search, url: Range<usize>) {
     let text = &search.text[..url.end];
     let mut rest = Cursor::new(text, url.start);
-    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
-    while rest.skip(|byte| !is_in_word(byte)) || rest.peek().is_some() {
+
+    while rest.skip(|byte| !is_in_name(byte)) || rest.peek().is_some() {
         let before = &text[url.start..rest.at];
-        let word = rest.take(is_in_word);
+        let word = rest.take(is_in_name);
         let follows = |marks: &[&str]| marks.iter().any(|mark| before.ends_with(mark));
         let is_secret = word.len() >= 20
             && (follows(BEFORE_KEY) && !word.contains('-') && verdict::is_token(word, 20)

@@ -32,9 +32,9 @@ pub(super) fn read(search: &mut Search, trigger: Range<usize>) -> usize {
         let is_strong = looks_random(text) || text.contains(char::is_uppercase);
         is_plain && is_strong && verdict::is_password_like(text) && !harmless::is_stand_in(text)
     };
-    let is_drawn = |range: &Range<usize>| nearby::is_drawn(&search.text[range.clone()]);
+    let is_random = |range: &Range<usize>| nearby::is_random_word(&search.text[range.clone()]);
     let among_others =
-        || string_arguments(search.text, trigger.start).skip(1).filter(is_secret).find(is_drawn);
+        || string_arguments(search.text, trigger.start).skip(1).filter(is_secret).find(is_random);
     let password = password.filter(is_secret).or_else(among_others);
     password.map_or(name_end, |password| search.add(password, PASSWORD))
 }
@@ -43,7 +43,7 @@ pub(super) fn read_keyed_call(search: &mut Search, trigger: Range<usize>) -> usi
     let text = search.text;
     let key = string_arguments(text, trigger.start).find_map(|argument| {
         let key = text[argument.clone()].rsplit(':').next()?;
-        let is_key = key.len() >= 12 && nearby::is_drawn(key)
+        let is_key = key.len() >= 12 && nearby::is_random_word(key)
             || key.len() >= 32 && verdict::is_token(key, 32) && !harmless::is_stand_in(key);
         (is_key && !key.contains([' ', '$'])).then_some(argument.end - key.len()..argument.end)
     });

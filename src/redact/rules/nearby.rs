@@ -3,7 +3,7 @@
 use super::names::{self, Sense};
 use super::{Search, harmless};
 use crate::redact::cursor::{Cursor, run_start};
-use crate::redact::spelling::{is_one_case, oddness};
+use crate::redact::spelling::{has_digit, is_one_case, oddness};
 
 /// How far past the name the word may start.
 const REACH: usize = 48;
@@ -31,7 +31,7 @@ pub(super) fn read_after(search: &mut Search, sense: Sense, name_end: usize) -> 
         let is_stated_key = || sense >= Sense::Secret && is_stated_hex(search.text, start, word);
         if word.len() >= shortest
             && is_whole
-            && (is_drawn(word) || is_stated_key())
+            && (is_random_word(word) || is_stated_key())
             && previous != "h1"
             && !names::is_public(previous)
         {
@@ -59,7 +59,7 @@ pub(super) fn read_before(search: &mut Search, sense: Sense, name_start: usize) 
     let subject = subject.trim_end_matches(['`', '"', '\'']);
     let end = subject.len();
     let word = run_start(search.text, end, LONGEST_WORD, is_in_word)..end;
-    if sense > Sense::Doubtful && word.len() >= 10 && is_drawn(&search.text[word.clone()]) {
+    if sense > Sense::Doubtful && word.len() >= 10 && is_random_word(&search.text[word.clone()]) {
         search.add(word, sense.kind());
     }
 }
@@ -71,14 +71,13 @@ fn is_in_word(byte: u8) -> bool {
 }
 
 /// With no syntax to go by, only a word that is random from its start counts: ids have a prefix.
-pub(super) fn is_drawn(word: &str) -> bool {
-    let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
+pub(super) fn is_random_word(word: &str) -> bool {
     let head = word.split(['_', '-', '.', '/']).next().unwrap_or(word);
     let has_prefix = head.len() < word.len()
         && (head.len() >= 4 && oddness(head) < 30 || !head.contains(char::is_uppercase));
     !is_one_case(word)
         && !has_prefix
-        && oddness(word) >= if has(u8::is_ascii_digit) { 50 } else { 65 }
+        && oddness(word) >= if has_digit(word) { 50 } else { 65 }
         && !harmless::is_stand_in(word)
         && !harmless::is_locator(word)
         && !harmless::is_term(word)

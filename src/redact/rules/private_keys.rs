@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{PRIVATE_KEY, Search};
 use crate::redact::cursor::{Cursor, line_before};
-use crate::redact::spelling::{is_base64, looks_random};
+use crate::redact::spelling::{is_base64, is_one_case, looks_random};
 
 /// The most bytes between two lines of a key: quotes, line numbers, a log's time stamps.
 const LONGEST_GAP: usize = 120;
@@ -72,8 +72,7 @@ fn runs(text: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn is_key_line(run: &str) -> bool {
-    let has_both_cases = run.contains(char::is_uppercase) && run.contains(char::is_lowercase);
-    run.len() >= 16 && (has_both_cases || run.contains("AAAA")) && looks_random(run)
+    run.len() >= 16 && (!is_one_case(run) || run.contains("AAAA")) && looks_random(run)
 }
 
 fn body_after(text: &str, marker_end: usize) -> Option<Range<usize>> {

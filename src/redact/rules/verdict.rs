@@ -6,7 +6,7 @@ use super::harmless::{
 use super::names::Sense;
 use super::values::{Tie, Value};
 use crate::redact::cursor::Cursor;
-use crate::redact::spelling::{is_one_case, looks_random, oddness};
+use crate::redact::spelling::{has_digit, is_one_case, looks_random, oddness};
 
 pub(super) fn is_secret(value: &Value, sense: Sense, tie: Tie) -> bool {
     let text = value.text;
@@ -19,7 +19,8 @@ pub(super) fn is_secret(value: &Value, sense: Sense, tie: Tie) -> bool {
         return false;
     }
     // Where a bare word could be a variable, it takes more to call it a secret.
-    let is_data = value.is_quoted || tie == Tie::Flag || is_shouted(value) && tie != Tie::Spaced;
+    let is_data =
+        value.is_quoted || tie == Tie::Flag || has_upper_case_name(value) && tie != Tie::Spaced;
     let is_solid_data = (is_data || tie == Tie::Tight) && is_solid(text);
     match (sense, tie) {
         (Sense::Doubtful, Tie::Mentioned | Tie::Compared) => false,
@@ -46,7 +47,7 @@ fn is_passphrase(text: &str) -> bool {
 }
 
 /// Whether the name is in capitals, as those of environment variables are.
-fn is_shouted(value: &Value) -> bool {
+fn has_upper_case_name(value: &Value) -> bool {
     value.name.is_ascii() && !value.name.contains(char::is_lowercase)
 }
 
@@ -57,7 +58,7 @@ fn is_key(value: &Value, tie: Tie, is_data: bool) -> bool {
     }
     is_token(text, 8)
         || text.len() >= 8 && is_password_like(text) && (is_data || !is_slug(text))
-        || text.len() >= 12 && is_shouted(value) && tie == Tie::Tight && !is_constant(text)
+        || text.len() >= 12 && has_upper_case_name(value) && tie == Tie::Tight && !is_constant(text)
 }
 
 fn is_password(value: &Value, tie: Tie, is_data: bool) -> bool {
@@ -170,7 +171,7 @@ pub(super) fn is_password_like(text: &str) -> bool {
         text.contains('_') && is_one_case(text) && !text.ends_with(char::is_numeric);
     let is_measure = text.starts_with(char::is_numeric) && oddness(text) < 42;
     text.len() >= 6
-        && text.contains(|c: char| c.is_ascii_digit())
+        && has_digit(text)
         && text.contains(|c: char| c.is_ascii_alphabetic())
         && (is_token(text, 12) || !is_identifier && !is_measure && !is_term(text))
 }

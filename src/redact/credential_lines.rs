@@ -17,7 +17,7 @@ enum Section {
 }
 
 /// The lines that belong to a credential file, without the name that `grep` puts before them.
-pub(super) fn credential_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     let (mut section, mut previous) = (Section::Other, "");
     listing::lines(text, 0..text.len()).filter_map(move |range| {
         let line = &text[range.clone()];
