@@ -58,8 +58,10 @@ pub(crate) fn accept(
                 let gap = if end == body.start { "" } else { "\n" };
                 text.replace_range(end..body.end, &format!("{gap}{entry}\n"));
             }
-            let earlier =
-                current.acceptances().into_iter().filter(|it| replace && it.rule == found.rule);
+            let earlier = current
+                .acceptances()
+                .into_iter()
+                .filter(|it| replace && it.rule.eq_ignore_ascii_case(rule));
             earlier.rev().for_each(|it| text.replace_range(it.lines, ""));
         } else {
             // Below a field it would be part of that field's answer.

@@ -126,9 +126,7 @@ pub(super) const BLANK_DIGEST: &str = "00000000000000000000000000000000";
 
 impl Marker {
     pub(super) fn to_line(&self) -> String {
-        // Every path was redacted as text, so there is nothing that JSON could not hold.
-        let json = serde_json::to_string(self).unwrap_or_default();
-        format!("{BUNDLE_MARK} {} -->\n", json.replace('<', r"\u003c").replace('>', r"\u003e"))
+        comment(BUNDLE_MARK, self)
     }
 
     /// Reads a marker line, or says what is wrong with it.
@@ -207,6 +205,13 @@ impl Marker {
         };
         self.ids.split(' ').any(holds)
     }
+}
+
+/// A line of JSON in the HTML comment that `mark` opens. No text in it can close that.
+pub(super) fn comment(mark: &str, value: &impl Serialize) -> String {
+    // Every path was redacted as text, so there is nothing that JSON could not hold.
+    let json = serde_json::to_string(value).unwrap_or_default();
+    format!("{mark} {} -->\n", json.replace('<', r"\u003c").replace('>', r"\u003e"))
 }
 
 fn is_root(folder: &Path) -> bool {

@@ -62,3 +62,12 @@ pub enum Language {
     #[serde(rename = "zh")]
     Chinese,
 }
+
+impl Language {
+    pub(crate) fn pick<T>(self, [english, chinese]: [T; 2]) -> T {
+        match self {
+            Self::English => english,
+            Self::Chinese => chinese,
+        }
+    }
+}

@@ -30,10 +30,8 @@ pub(crate) fn summary(
     has_drifted: impl FnOnce() -> bool,
 ) -> Result<String> {
     let marker = document.own_marker()?;
-    let say = |english: &'static str, chinese: &'static str| match marker.options.language {
-        Language::English => english,
-        Language::Chinese => chinese,
-    };
+    let language = marker.options.language;
+    let say = |english: &'static str, chinese: &'static str| language.pick([english, chinese]);
     let page = redactor.redact(&document.text[document.marker_line.end..document.evidence_end()]);
     let sections = sections(&page);
     let goal = items(&sections, Topic::Goal).filter_map(|item| {
@@ -63,23 +61,8 @@ pub(crate) fn summary(
         Some(redactor.redact(&format!("**{rule}, {word}:** {}", found.accepted?)))
     });
     let accepted: Vec<_> = accepted.take(LINES).collect();
-    let verdict = RecordedVerdict::of(document).map(|it| {
-        let by = code(&cut(&redactor.redact(&it.reviewer), 40));
-        let (verdict, round) = (escaped(&cut(&one_line(&it.verdict), 12)), it.round);
-        let (count, findings) = (it.findings, counted(it.findings, "finding"));
-        match (it.is_of(marker) && !has_drifted(), marker.options.language) {
-            (true, Language::English) => {
-                format!("{verdict}, by {by} in round {round}, with {findings}.")
-            }
-            (true, Language::Chinese) => {
-                format!("{verdict}（{by}，第 {round} 轮，{count} 条意见）。")
-            }
-            (false, Language::English) => {
-                format!("outdated. The code has changed since {by} reviewed it.")
-            }
-            (false, Language::Chinese) => format!("已过期。{by} 评审之后代码有改动。"),
-        }
-    });
+    let verdict = RecordedVerdict::of(document)
+        .map(|it| verdict_line(&it, it.is_of(marker) && !has_drifted(), language, redactor));
 
     let write = |room: usize| {
         let mut text =
@@ -125,6 +108,29 @@ pub(crate) fn summary(
     let rooms = std::iter::successors(Some(500), |room| (*room > 1).then_some(room * 7 / 8));
     let fitting = rooms.map(write).find(|text| text.encode_utf16().count() <= LIMIT);
     Ok(fitting.unwrap_or_else(|| write(0)))
+}
+
+fn verdict_line(
+    it: &RecordedVerdict,
+    is_current: bool,
+    language: Language,
+    redactor: &Redactor,
+) -> String {
+    let by = code(&cut(&redactor.redact(&it.reviewer), 40));
+    let (verdict, round) = (escaped(&cut(&one_line(&it.verdict), 12)), it.round);
+    let (count, findings) = (it.findings, counted(it.findings, "finding"));
+    match (is_current, language) {
+        (true, Language::English) => {
+            format!("{verdict}, by {by} in round {round}, with {findings}.")
+        }
+        (true, Language::Chinese) => {
+            format!("{verdict}（{by}，第 {round} 轮，{count} 条意见）。")
+        }
+        (false, Language::English) => {
+            format!("outdated. The code has changed since {by} reviewed it.")
+        }
+        (false, Language::Chinese) => format!("已过期。{by} 评审之后代码有改动。"),
+    }
 }
 
 /// At most `room` characters of Markdown, on one line, with code spans and bold type alone.

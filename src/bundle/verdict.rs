@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::marker::Marker;
+use super::marker::{Marker, comment};
 use super::read::Document;
 use super::render::{fenced, span};
 use super::select::without_home_folder;
@@ -40,15 +40,8 @@ impl RecordedVerdict {
         findings: usize,
     ) -> Self {
         let code = reviewed.repos.iter().map(|stamp| stamp.tree.identity()).collect();
-        Self {
-            format: FORMAT,
-            verdict,
-            reviewer,
-            round,
-            findings,
-            code,
-            evidence: evidence(reviewed),
-        }
+        let evidence = evidence(reviewed);
+        Self { format: FORMAT, verdict, reviewer, round, findings, code, evidence }
     }
 
     pub(crate) fn of(document: &Document) -> Option<Self> {
@@ -73,14 +66,13 @@ impl RecordedVerdict {
     }
 
     fn opening(&self, document: &Document) -> String {
-        let json = serde_json::to_string(self).unwrap_or_default();
-        let json = json.replace('<', r"\u003c").replace('>', r"\u003e");
         let [verdict, reviewer] =
             [&self.verdict, &self.reviewer].map(|it| span(&it.replace('\n', " ")));
         let is_current = document.marker.as_ref().is_some_and(|marker| self.is_of(marker));
         let lead =
             if is_current { "Verdict" } else { "**Outdated: the code has changed since.** It was" };
-        format!("{MARK} {json} -->\n{lead}: {verdict}, by {reviewer} in round {}.\n", self.round)
+        comment(MARK, self)
+            + &format!("{lead}: {verdict}, by {reviewer} in round {}.\n", self.round)
     }
 
     /// The bundle's text with this in place of an earlier verdict. `remarks` are redacted.

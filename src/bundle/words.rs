@@ -34,7 +34,7 @@ pub(crate) enum Fact {
 }
 
 impl Fact {
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         use Outcome::{Exited, Failed, Stopped, Unknown};
         let code = text.rsplit(' ').next()?.parse().unwrap_or(0);
         let endings = [Exited(code), Failed, Stopped(Some(code)), Stopped(None), Unknown];

@@ -65,6 +65,10 @@ fn a_reason_is_added_once_and_replaced_only_by_force() {
     assert_has(&gate(&sandbox).exits(0).stdout, "author: a=b");
     assert_has(&sandbox.read("b.md"), "on main too");
     assert_lacks(&sandbox.read("b.md"), &fake_token());
+    sandbox.write(
+        "b.md",
+        sandbox.read("b.md").replace("**last-run-failed**: a=b", "**Last-Run-Failed**: a=b"),
+    );
     sandbox.run(&["declare", "b.md", "--force", "--accept", ACCEPT]).exits(0);
     assert_eq!(sandbox.read("b.md"), once);
 }

@@ -59,6 +59,19 @@ fn every_changed_file_is_listed_by_folder_if_they_are_too_many() {
 }
 
 #[test]
+fn a_moved_file_counts_once_in_its_folder() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("inn", &[("docs/old.md", "a page that moves\n")]);
+    sandbox.git(&repo, &["mv", "docs/old.md", "docs/new.md"]);
+    for n in 0..299 {
+        sandbox.write(format!("inn/docs/page{n}.md"), "text\n");
+    }
+    let session = Session::within(repo).prompt("Go").run("git mv docs/old.md docs/new.md", "", 0);
+    let page = sandbox.page(&session.save(&sandbox, "log.jsonl"), &["--budget", "2000"]);
+    assert_has(&page, "- `docs/` 300 files +299 −0\n");
+}
+
+#[test]
 fn a_cut_says_what_is_missing_and_a_repeat_is_folded() {
     let sandbox = Sandbox::new();
     let output = numbered("row", 900);

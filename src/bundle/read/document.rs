@@ -80,25 +80,16 @@ impl Document {
             .filter(|(_, heading)| heading.level <= 2 && heading.name.starts_with(DECLARATION));
         // Our evidence cannot hold a heading, so the first is the real one. Theirs can.
         let first =
-            if marker_line.is_some() { declarations.next() } else { declarations.next_back() }
-                .map(|(index, _)| index);
+            if marker_line.is_some() { declarations.next() } else { declarations.next_back() };
         if marker_line.is_none() && first.is_none() {
             return Ok(None);
         }
         let (declaration, fields) =
-            first.map(|first| declaration(&headings[first..], text.len())).unzip();
+            first.map(|(first, _)| declaration(&headings[first..], text.len())).unzip();
         let (marker, marker_line, fields) =
             (marker.transpose()?, marker_line.unwrap_or_default(), fields.unwrap_or_default());
-        Ok(Some(Self {
-            path: path.to_owned(),
-            text,
-            marker,
-            fields,
-            marker_line,
-            declaration,
-            headings,
-            had_crlf,
-        }))
+        let path = path.to_owned();
+        Ok(Some(Self { path, text, marker, fields, marker_line, declaration, headings, had_crlf }))
     }
 
     /// The marker, for a job that trio-handoff's bundles cannot serve.
@@ -150,8 +141,12 @@ impl Document {
     /// The body of the section whose heading starts with these plain words.
     pub(crate) fn section(&self, name: &str) -> Option<Range<usize>> {
         let index = self.headings.iter().position(|heading| heading.name.starts_with(name))?;
-        let end = self.headings.get(index + 1).map_or(self.text.len(), |next| next.line.start);
-        Some(self.headings[index].line.end..end)
+        Some(self.body_below(index))
+    }
+
+    fn body_below(&self, heading: usize) -> Range<usize> {
+        let end = self.headings.get(heading + 1).map_or(self.text.len(), |next| next.line.start);
+        self.headings[heading].line.end..end
     }
 
     /// The body of `runtime surfaces checked`, which is the author's and may have subheadings.
@@ -168,8 +163,7 @@ impl Document {
     /// The body of the last section that `review --record` may have written.
     pub(crate) fn recorded_review(&self) -> Option<Range<usize>> {
         let index = self.headings.iter().rposition(is_recorded_review)?;
-        let end = self.headings.get(index + 1).map_or(self.text.len(), |next| next.line.start);
-        Some(self.headings[index].line.end..end).filter(|body| body.start >= self.evidence_end())
+        Some(self.body_below(index)).filter(|body| body.start >= self.evidence_end())
     }
 
     pub(crate) fn evidence_end(&self) -> usize {

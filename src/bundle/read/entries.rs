@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Parser};
 use regex::regex;
 
 use super::sections::Item;
-use crate::bundle::words::{BETWEEN, FETCHED, Fact, OTHER_WORK, PERHAPS, PROMPTED, ROUTINE};
+use crate::bundle::words::{BETWEEN, FETCHED, OTHER_WORK, PERHAPS, PROMPTED, ROUTINE};
 use crate::trace::{Id, Series};
 
 /// Where some of a file's added lines came from.
@@ -45,11 +45,6 @@ pub(crate) fn ids_in(text: &str) -> impl Iterator<Item = (usize, &str, Id)> {
     words
         .find_iter(text)
         .filter_map(|it| Some((it.start(), it.as_str(), it.as_str().parse().ok()?)))
-}
-
-/// How a command ended, from the words that `show` has for it.
-pub(crate) fn ending(words: &str) -> Option<Fact> {
-    Fact::parse(words)
 }
 
 impl<'a> Item<'a> {

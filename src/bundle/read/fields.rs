@@ -1,10 +1,9 @@
 //! The fields of the declaration, and what counts as an answer.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
-use regex::Regex;
+use regex::regex;
 
 use crate::shell::listed;
 use crate::trace::Id;
@@ -93,15 +92,12 @@ impl Answer {
         let says_nothing =
             |word: &str| word.is_empty() || listed(PLACEHOLDERS, word) || listed(PADDING, word);
         let mut said = said.filter(|words| !words.split(' ').all(says_nothing)).peekable();
-        match said.peek() {
-            None => Self::Blank,
-            Some(_) => {
-                if said.all(|words| NONES.contains(&&*words)) {
-                    Self::BareNone
-                } else {
-                    Self::Given
-                }
-            }
+        if said.peek().is_none() {
+            Self::Blank
+        } else if said.all(|words| NONES.contains(&&*words)) {
+            Self::BareNone
+        } else {
+            Self::Given
         }
     }
 }
@@ -119,11 +115,9 @@ fn is_note_to_self(line: &str) -> bool {
 
 /// The words that a reader of the rendered page sees, without its headings.
 fn visible_text(body: &str) -> String {
-    static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
-        let element = r"<(script|style|template)\b.*|<\w+[^>]*\b(hidden|display:\s*none).*";
-        Regex::new(&format!(r"(?is){element}|<[^>]*>|&#?[[:alnum:]]+;"))
-            .expect("the pattern is sound")
-    });
+    let unseen = regex!(
+        r"(?is)<(script|style|template)\b.*|<\w+[^>]*\b(hidden|display:\s*none).*|<[^>]*>|&#?[[:alnum:]]+;"
+    );
     let (mut text, mut html, mut hidden) = (String::new(), String::new(), false);
     let body = without_comments(body);
     for (event, range) in Parser::new(&body).into_offset_iter() {
@@ -135,7 +129,7 @@ fn visible_text(body: &str) -> String {
             Event::Text(words) | Event::Code(words) if !hidden => text += &words,
             Event::Html(line) => html += &line,
             Event::End(TagEnd::HtmlBlock) => {
-                text += &UNSEEN.replace_all(&std::mem::take(&mut html), " ")
+                text += &unseen.replace_all(&std::mem::take(&mut html), " ")
             }
             Event::SoftBreak
             | Event::HardBreak

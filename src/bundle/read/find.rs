@@ -11,14 +11,14 @@ const SKIPPED: [&str; 3] = [".git", "node_modules", "target"];
 
 /// casefile's own bundles, but not those of other repositories below the folder.
 pub(crate) fn bundles_below(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
-    let files = files_below(folder, depth, |inner| !inner.join(".git").exists());
+    let files = files_below(folder, depth, is_no_repository);
     files.flatten().filter(|file| repo::is_bundle(file))
 }
 
 /// Those at any depth, and whether that is all: among very many files, only those near the top.
 pub(crate) fn bundles_in_project(root: &Path) -> (Vec<PathBuf>, bool) {
     const FILES: usize = 30_000;
-    let mut files = files_below(root, usize::MAX, |inner| !inner.join(".git").exists()).flatten();
+    let mut files = files_below(root, usize::MAX, is_no_repository).flatten();
     let mut bundles: Vec<_> = files.by_ref().take(FILES).filter(|it| repo::is_bundle(it)).collect();
     let is_all = files.next().is_none();
     bundles.extend((!is_all).then(|| bundles_below(root, 3)).into_iter().flatten());
@@ -39,4 +39,8 @@ pub(crate) fn files_below(
     let files = entries.filter_entry(is_wanted);
     let files = files.filter(|entry| entry.as_ref().map_or(true, |it| it.file_type().is_file()));
     files.map(|entry| entry.map(DirEntry::into_path))
+}
+
+fn is_no_repository(folder: &Path) -> bool {
+    !folder.join(".git").exists()
 }

@@ -1,8 +1,6 @@
 //! The origins of a change as an Agent Trace record: <https://github.com/cursor/agent-trace>.
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::regex;
@@ -85,8 +83,6 @@ fn conversations(evidence: &Evidence, spans: &[Span]) -> Vec<Value> {
 }
 
 /// Whether a file starts as [`write`] starts it.
-pub(super) fn is_record(path: &Path) -> bool {
-    let mut start = String::new();
-    let _ = std::fs::File::open(path).map(|file| file.take(64).read_to_string(&mut start));
-    regex!(r#"^\{\s*"version": "[0-9.]+",\s*"tool": \{\s*"name": "casefile""#).is_match(&start)
+pub(super) fn starts_so(start: &str) -> bool {
+    regex!(r#"^\{\s*"version": "[0-9.]+",\s*"tool": \{\s*"name": "casefile""#).is_match(start)
 }

@@ -38,33 +38,33 @@ pub(super) fn plan(selection: &Selection, language: Language, room: usize, extra
         repeats: repeats(selection),
         is_cramped: false,
     };
-    let mut sharer = Sharer { selection, plan, left: room };
-    sharer.essentials(room, language);
-    let (essentials, before_diffs) = (room - sharer.left, sharer.left);
+    let mut shares = Shares { selection, plan, left: room };
+    shares.essentials(room, language);
+    let (essentials, before_diffs) = (room - shares.left, shares.left);
     let is = |rank| move |file: &File| file.repo.is_some() && file.rank == rank;
     // Thousands of installed files must not take the room of those that the agent wrote.
-    sharer.part(1, 2, |sharer| sharer.diffs(|file| is(Rank::Source)(file) && !file.ids.is_empty()));
-    sharer.part(3, 4, |sharer| sharer.diffs(is(Rank::Source)));
-    sharer.at_most(sharer.left.saturating_sub(room / 6), |sharer| sharer.diffs(is(Rank::Test)));
-    sharer.part(1, 2, |sharer| {
-        sharer.diffs(|file| file.repo.is_none() && file.rank != Rank::Generated)
+    shares.part(1, 2, |shares| shares.diffs(|file| is(Rank::Source)(file) && !file.ids.is_empty()));
+    shares.part(3, 4, |shares| shares.diffs(is(Rank::Source)));
+    shares.at_most(shares.left.saturating_sub(room / 6), |shares| shares.diffs(is(Rank::Test)));
+    shares.part(1, 2, |shares| {
+        shares.diffs(|file| file.repo.is_none() && file.rank != Rank::Generated)
     });
 
-    let diffs = before_diffs - sharer.left;
+    let diffs = before_diffs - shares.left;
     let story =
         (STORY + diffs.saturating_sub(24_000) / 3).saturating_sub(essentials).max(LEAST_STORY);
     let story = story.saturating_add(extra);
-    let is_short_of_room = sharer.left < story;
-    sharer.at_most(story, Sharer::story);
-    sharer.plan.is_cramped &= is_short_of_room;
-    sharer.diffs(|file| file.rank != Rank::Generated);
-    sharer.at_most(GENERATED.saturating_add(extra), |sharer| {
-        sharer.diffs(|file| file.rank == Rank::Generated)
+    let is_short_of_room = shares.left < story;
+    shares.at_most(story, Shares::story);
+    shares.plan.is_cramped &= is_short_of_room;
+    shares.diffs(|file| file.rank != Rank::Generated);
+    shares.at_most(GENERATED.saturating_add(extra), |shares| {
+        shares.diffs(|file| file.rank == Rank::Generated)
     });
     if extra == usize::MAX {
-        sharer.all_the_rest();
+        shares.all_the_rest();
     }
-    sharer.plan
+    shares.plan
 }
 
 fn repeats(selection: &Selection) -> FxHashMap<Id, Id> {
@@ -79,13 +79,14 @@ fn repeats(selection: &Selection) -> FxHashMap<Id, Id> {
     repeats
 }
 
-struct Sharer<'m> {
-    selection: &'m Selection,
+/// The plan in the making, and the bytes that it has left to grant.
+struct Shares<'a> {
+    selection: &'a Selection,
     plan: Plan,
     left: usize,
 }
 
-impl Sharer<'_> {
+impl Shares<'_> {
     /// The request, what the findings cite, the last test run, the closing statement, and the
     /// names of the changed files.
     fn essentials(&mut self, room: usize, language: Language) {
@@ -101,10 +102,10 @@ impl Sharer<'_> {
         {
             self.grant(closing.text, cap(12, SAMPLE));
         }
-        self.part(1, 2, |sharer| sharer.cited_commands(cap(24, GLIMPSE), cap(10, SAMPLE)));
-        self.at_most(cap(4, GENEROUS), |sharer| sharer.corrections(LEAST));
+        self.part(1, 2, |shares| shares.cited_commands(cap(24, GLIMPSE), cap(10, SAMPLE)));
+        self.at_most(cap(4, GENEROUS), |shares| shares.users_words(LEAST));
         self.part(1, 3, Self::plans);
-        self.at_most(cap(8, 4 * SAMPLE), |sharer| sharer.background(4 * SAMPLE));
+        self.at_most(cap(8, 4 * SAMPLE), |shares| shares.background(4 * SAMPLE));
         self.listings(cap(40, GLIMPSE));
     }
 
@@ -114,37 +115,37 @@ impl Sharer<'_> {
         let is_quoted = |command: &CommandRow| {
             selection.background.iter().any(|row| row.step.id == command.step.id)
         };
-        self.part(1, 3, |sharer| sharer.reasons(2 * LEAST));
-        self.part(1, 4, |sharer| {
-            sharer.grant_each(selection.rationale.iter().map(|&(_, key)| key), GLIMPSE + LEAST)
+        self.part(1, 3, |shares| shares.reasons(2 * LEAST));
+        self.part(1, 4, |shares| {
+            shares.grant_each(selection.rationale.iter().map(|&(_, key)| key), GLIMPSE + LEAST)
         });
-        self.part(1, 3, |sharer| sharer.corrections(SAMPLE));
-        self.part(1, 5, |sharer| sharer.earlier_words(INLINE));
+        self.part(1, 3, |shares| shares.users_words(SAMPLE));
+        self.part(1, 5, |shares| shares.earlier_words(INLINE));
         let edit_lines = FRAME * selection.changes.edits.len().min(selection.commands.len() + 1);
         self.plan.edits_in_full = edit_lines <= self.left / 4;
         self.charge(if self.plan.edits_in_full { edit_lines } else { 0 });
-        self.part(2, 5, |sharer| {
-            sharer.commands(|it| it.run.is_some() || it.went_wrong() && !it.is_routine, INLINE, 0)
+        self.part(2, 5, |shares| {
+            shares.commands(|it| it.run.is_some() || it.went_wrong() && !it.is_routine, INLINE, 0)
         });
-        self.part(1, 3, |sharer| {
-            sharer.commands(|it| it.went_wrong() && !it.is_routine, GLIMPSE, GLIMPSE)
+        self.part(1, 3, |shares| {
+            shares.commands(|it| it.went_wrong() && !it.is_routine, GLIMPSE, GLIMPSE)
         });
-        self.part(1, 3, |sharer| sharer.commands(|it| !it.is_routine, INLINE, 0));
-        self.part(1, 3, |sharer| sharer.statements(GLIMPSE));
+        self.part(1, 3, |shares| shares.commands(|it| !it.is_routine, INLINE, 0));
+        self.part(1, 3, |shares| shares.statements(GLIMPSE));
         self.part(1, 5, Self::outside_calls);
         self.part(1, 4, Self::examined);
-        self.part(1, 3, |sharer| sharer.reasons(GLIMPSE + LEAST));
-        self.part(1, 2, |sharer| sharer.corrections(GENEROUS));
-        self.part(1, 2, |sharer| sharer.background(GENEROUS));
-        self.part(1, 2, |sharer| sharer.statements(2 * SAMPLE));
-        self.part(1, 2, Self::lone_looks);
-        self.part(1, 2, |sharer| {
-            sharer.commands(|it| it.went_wrong() && !it.is_routine, SAMPLE, SAMPLE)
+        self.part(1, 3, |shares| shares.reasons(GLIMPSE + LEAST));
+        self.part(1, 2, |shares| shares.users_words(GENEROUS));
+        self.part(1, 2, |shares| shares.background(GENEROUS));
+        self.part(1, 2, |shares| shares.statements(2 * SAMPLE));
+        self.part(1, 2, Self::lone_routine_commands);
+        self.part(1, 2, |shares| {
+            shares.commands(|it| it.went_wrong() && !it.is_routine, SAMPLE, SAMPLE)
         });
-        self.part(1, 2, |sharer| {
-            sharer.commands(|it| !it.is_routine && !it.passed() && !is_quoted(it), GLIMPSE, LEAST)
+        self.part(1, 2, |shares| {
+            shares.commands(|it| !it.is_routine && !it.passed() && !is_quoted(it), GLIMPSE, LEAST)
         });
-        self.corrections(WHOLE);
+        self.users_words(WHOLE);
     }
 
     fn all_the_rest(&mut self) {
@@ -191,8 +192,8 @@ impl Sharer<'_> {
         self.grant_each(said.map(|(_, key)| key), each);
     }
 
-    /// One look between other commands takes a line whether it is named or folded.
-    fn lone_looks(&mut self) {
+    /// A lone routine command takes a line whether it is named or folded.
+    fn lone_routine_commands(&mut self) {
         let stretches = self.selection.all_commands.chunk_by(|a, b| a.is_routine && b.is_routine);
         let lone: FxHashSet<_> = stretches.filter(|it| it.len() == 1).map(|it| it[0].id).collect();
         self.commands(|it| it.is_routine && lone.contains(&it.step.id), INLINE, 0);
@@ -221,7 +222,7 @@ impl Sharer<'_> {
     }
 
     /// The user's prompts and refusals, newest first.
-    fn corrections(&mut self, each: usize) {
+    fn users_words(&mut self, each: usize) {
         let Selection { prompts, refusals, .. } = self.selection;
         let prompts = prompts.items.iter().map(|prompt| (prompt.step.order, prompt.text, None));
         let refusals = refusals.items.iter().filter(|refusal| refusal.by_user);
@@ -251,8 +252,8 @@ impl Sharer<'_> {
             };
             let share = (self.left / (files.len() - position)).max(GLIMPSE);
             // A rebuilt diff keeps its newest edits.
-            self.at_most(share.min(self.left.saturating_sub(heading)), |sharer| {
-                file.hunks.iter().rev().all(|&key| sharer.grant_up_to(key, WHOLE));
+            self.at_most(share.min(self.left.saturating_sub(heading)), |shares| {
+                file.hunks.iter().rev().all(|&key| shares.grant_up_to(key, WHOLE));
             });
             self.charge(if is_shown(&self.plan) { heading } else { 0 });
         }
@@ -287,15 +288,8 @@ impl Sharer<'_> {
 
     /// Each repository's status and commits.
     fn listings(&mut self, each: usize) {
-        self.grant_each(
-            self.selection
-                .changes
-                .repos
-                .iter()
-                .take(self.plan.repos)
-                .flat_map(|repo| [repo.status, repo.commits]),
-            each,
-        );
+        let repos = self.selection.changes.repos.iter().take(self.plan.repos);
+        self.grant_each(repos.flat_map(|repo| [repo.status, repo.commits]), each);
     }
 
     /// Lets `spend` use a fraction of what is left.
@@ -318,12 +312,8 @@ impl Sharer<'_> {
     fn grant(&mut self, key: Key, bytes: usize) -> bool {
         let (had, length) = (self.plan.room(key), self.selection.texts[key].length);
         // A cut that saves less than its note takes is not made.
-        let wanted = if length <= bytes.saturating_add(FRAME) && bytes != INLINE {
-            length
-        } else {
-            bytes.min(length)
-        }
-        .max(1);
+        let is_whole = length <= bytes.saturating_add(FRAME) && bytes != INLINE;
+        let wanted = if is_whole { length } else { bytes.min(length) }.max(1);
         let cost = wanted.saturating_sub(had) + if had == 0 { FRAME } else { 0 };
         let fits = cost <= self.left;
         if fits {

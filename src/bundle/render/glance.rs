@@ -1,11 +1,11 @@
 //! The few lines at the top that tell a reviewer where to look.
 
-use super::markdown::{self, INLINE, short};
+use super::markdown::{self, first_few, short};
 use super::plan::Plan;
 use super::{say, sections};
 use crate::Language;
 use crate::audit::Rule;
-use crate::bundle::select::{FindingRow, Key, Log, Selection};
+use crate::bundle::select::{FindingRow, LogRow, Selection};
 use crate::bundle::words::Fact;
 use crate::wording::counted;
 
@@ -14,19 +14,15 @@ const NAMED: usize = 3;
 
 /// The client, the session's folder and the time of its last item.
 pub(super) fn source(selection: &Selection) -> String {
-    if selection.sessions.is_empty() {
-        return "—".to_owned();
-    }
+    let Some(main) = selection.sessions.first() else { return "—".to_owned() };
     let source = &selection.source;
     let client = source.version.map_or(source.client.to_string(), |version| {
         format!("{} {}", source.client, short(&selection.texts[version], 24))
     });
-    let time = selection.sessions.first().map(|main| main.time).filter(|&time| time != 0);
-    let time = time.and_then(chrono::DateTime::from_timestamp_millis);
     let parts = [
         Some(client),
-        source.cwd.map(|cwd| short(&selection.texts[cwd], INLINE)),
-        time.map(|time| time.format("%F %R UTC").to_string()),
+        source.cwd.map(|cwd| selection.inline(cwd)),
+        main.time.map(|time| time.format("%F %R UTC").to_string()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
@@ -71,18 +67,11 @@ pub(super) fn write(
 
 /// For the author's terminal: enough to see a wrong pick, a damaged log and the findings.
 pub(super) fn remarks(selection: &Selection) -> Vec<String> {
-    let goal = selection
-        .prompts
-        .items
-        .iter()
-        .find(|prompt| prompt.bears)
-        .map(|first| format!("First prompt: {}", short(&selection.texts[first.text], 120)));
-    let findings = selection.findings.iter().map(|found| {
-        format!(
-            "Finding {}: {}",
-            found.rule.name(),
-            markdown::one_line(&selection.texts[found.message].head)
-        )
+    let Selection { prompts, findings, texts, .. } = selection;
+    let goal = prompts.items.iter().find(|prompt| prompt.bears);
+    let goal = goal.map(|first| format!("First prompt: {}", short(&texts[first.text], 120)));
+    let findings = findings.iter().map(|found| {
+        format!("Finding {}: {}", found.rule, markdown::one_line(&texts[found.message].head))
     });
     goal.into_iter()
         .chain([size(selection, Language::English)])
@@ -105,10 +94,9 @@ fn size(selection: &Selection, language: Language) -> String {
         true => say!(language, "by the log alone", "仅据日志"),
         false => format!("+{added} −{removed}"),
     };
-    let open = match bearing().filter(|command| command.is_open).count() {
-        0 => String::new(),
-        open => say!(language, ", {open} with an unknown status", "，{open} 条状态未知"),
-    };
+    let open = bearing().filter(|command| command.is_open).count();
+    let open =
+        say!(if open > 0, language, ", {open} with an unknown status", "，{open} 条状态未知");
     say!(
         language,
         "Change: {files} ({lines}); {commands}, {failed} failed{open}.",
@@ -124,16 +112,9 @@ fn last_test(selection: &Selection, language: Language) -> String {
             "最后一次测试：未识别到。"
         );
     };
-    let (id, line, verdict) = (
-        test.id,
-        short(&selection.texts[test.line], 80),
-        Fact::Checked(test.run.kind, test.run.verdict),
-    );
-    let stale = if test.run.stale {
-        say!(language, ", before the last edit", "，早于最后一次编辑")
-    } else {
-        String::new()
-    };
+    let (id, line) = (test.id, short(&selection.texts[test.line], 80));
+    let verdict = Fact::Checked(test.run.kind, test.run.verdict);
+    let stale = say!(if test.run.stale, language, ", before the last edit", "，早于最后一次编辑");
     say!(
         language,
         "Last test run: [{id}] {line}: {verdict}{stale}.",
@@ -150,7 +131,7 @@ fn is_same_fact(a: &FindingRow, b: &FindingRow) -> bool {
 }
 
 fn finding_line(selection: &Selection, findings: &[FindingRow]) -> String {
-    let rules: Vec<_> = findings.iter().map(|found| format!("**{}**", found.rule.name())).collect();
+    let rules: Vec<_> = findings.iter().map(|found| format!("**{}**", found.rule)).collect();
     // The first message says that the run failed.
     let rest = findings[1..].iter().filter(|found| found.rule != Rule::LastRunFailed);
     let messages: Vec<_> = findings[..1]
@@ -158,34 +139,19 @@ fn finding_line(selection: &Selection, findings: &[FindingRow]) -> String {
         .chain(rest)
         .map(|found| markdown::prose(&selection.texts[found.message].head))
         .collect();
-    let cites: String = findings[0].cites.iter().map(|id| format!(" [{id}]")).collect();
+    let cites = markdown::citations(&findings[0].cites);
     format!("{}: {}{cites}", rules.join(", "), messages.join(" "))
 }
 
 fn left_out(selection: &Selection, plan: &Plan, language: Language) -> Option<String> {
-    let source = &selection.source;
-    let unshown = |total: usize, keys: &mut dyn Iterator<Item = Key>| {
-        total - keys.filter(|&key| plan.shows(key)).count()
-    };
+    let Selection { source, prompts, refusals, .. } = selection;
+    let shown_prompts = prompts.items.iter().filter(|it| plan.shows(it.text)).count();
+    let shown_refusals = refusals.items.iter().filter(|it| plan.shows(it.call)).count();
     let counts = [
         (source.hidden_turns as usize, "earlier turn", "个较早回合"),
         (source.hidden_subagent_commands, "subagent command", "条子代理命令"),
-        (
-            unshown(
-                selection.prompts.total,
-                &mut selection.prompts.items.iter().map(|prompt| prompt.text),
-            ),
-            "prompt",
-            "条用户输入",
-        ),
-        (
-            unshown(
-                selection.refusals.total,
-                &mut selection.refusals.items.iter().map(|refusal| refusal.call),
-            ),
-            "refused call",
-            "次被拒调用",
-        ),
+        (prompts.total - shown_prompts, "prompt", "条用户输入"),
+        (refusals.total - shown_refusals, "refused call", "次被拒调用"),
         (sections::files_without_diff(selection, plan).count(), "file diff", "个文件的 diff"),
     ];
     let parts =
@@ -199,34 +165,24 @@ fn left_out(selection: &Selection, plan: &Plan, language: Language) -> Option<St
 
 /// What could not be read.
 fn damage(selection: &Selection, language: Language) -> Vec<String> {
-    let source = &selection.source;
-    let some = |names: Vec<String>, total: usize| {
-        names.join(", ") + if total > names.len() { ", …" } else { "" }
-    };
+    let Selection { source, texts, .. } = selection;
     let mut lines = Vec::new();
 
-    let faults = source
-        .logs
-        .iter()
-        .enumerate()
-        .flat_map(|(index, log)| log.unreadable.iter().map(move |fault| (index, log, fault)));
+    let logs = source.logs.iter().enumerate();
+    let faults =
+        logs.flat_map(|(index, log)| log.unreadable.iter().map(move |it| (index, log, it)));
     let count = faults.clone().count();
     if count > 0 {
-        let place = |(index, log, (line, why)): (usize, &Log, &(u32, &str))| {
-            let path = &selection.texts[log.path].head;
-            let name = markdown::code(
-                &path.slice(path.rfind('/').map_or(0, |slash| slash + 1)..path.len()),
-            );
+        let place = |(index, log, (line, why)): (usize, &LogRow, &(u32, &str))| {
             if index == 0 {
-                format!("line {line} ({why})")
-            } else {
-                format!("line {line} of {name} ({why})")
+                return format!("line {line} ({why})");
             }
+            let path = &texts[log.path].head;
+            let name = path.slice(path.rfind('/').map_or(0, |slash| slash + 1)..path.len());
+            format!("line {line} of {} ({why})", markdown::code(&name))
         };
-        let (total, places) = (
-            counted(count, "unreadable line"),
-            some(faults.take(NAMED).map(place).collect(), count),
-        );
+        let total = counted(count, "unreadable line");
+        let places = first_few(faults.map(place), NAMED, ", ");
         lines.push(say!(
             language,
             "The log has {total}: {places}.",
@@ -235,14 +191,8 @@ fn damage(selection: &Selection, language: Language) -> Vec<String> {
     }
     let count = source.unknown_records.iter().map(|(_, count)| count).sum();
     if count > 0 {
-        let names = source
-            .unknown_records
-            .iter()
-            .take(NAMED)
-            .map(|&(name, _)| short(&selection.texts[name], 40))
-            .collect();
-        let (records, names) =
-            (counted(count, "record"), some(names, source.unknown_records.len()));
+        let names = source.unknown_records.iter().map(|&(name, _)| short(&texts[name], 40));
+        let (records, names) = (counted(count, "record"), first_few(names, NAMED, ", "));
         lines.push(say!(
             language,
             "Skipped {records} of an unknown type: {names}.",
@@ -250,13 +200,8 @@ fn damage(selection: &Selection, language: Language) -> Vec<String> {
         ));
     }
     if !source.notes.is_empty() {
-        let notes = source
-            .notes
-            .iter()
-            .take(NAMED)
-            .map(|&note| markdown::prose(&selection.texts[note].head))
-            .collect();
-        let notes = some(notes, source.notes.len());
+        let notes = source.notes.iter().map(|&note| markdown::prose(&texts[note].head));
+        let notes = first_few(notes, NAMED, ", ");
         lines.push(say!(language, "Incomplete: {notes}.", "不完整：{notes}。"));
     }
     lines

@@ -1,8 +1,5 @@
 //! The bundle as JSON. Its fields are a promise: more may come, and none goes.
 
-use std::io::Read;
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::{glance, markdown};
@@ -22,19 +19,14 @@ const OUTPUT: usize = 8_000;
 pub(super) fn write(Bundle { evidence, options, .. }: &Bundle, unshown: &UnshownTexts) -> Written {
     let limits = Limits { items: usize::MAX, text: TEXT, output: OUTPUT, is_page: false };
     let selection = Selection::of(evidence, options, limits, Paths::absolute(evidence), unshown);
-    let form = Form(&selection);
-    let prompts = |answers: bool| {
-        selection
-            .prompts
-            .items
-            .iter()
-            .filter(move |prompt| (prompt.kind == PromptKind::Answer) == answers)
-    };
+    let writer = Writer(&selection);
+    let (answers, prompts): (Vec<_>, Vec<_>) =
+        selection.prompts.items.iter().partition(|it| it.kind == PromptKind::Answer);
     let changes = &selection.changes;
     let edited = changes.files.iter().filter(|file| !file.ids.is_empty());
 
     // Each item is written as soon as it is built, on a line of its own.
-    let mut text = format!("{{\n  \"format\": {FORMAT},\n  \"source\": {}", form.source());
+    let mut text = format!("{{\n  \"format\": {FORMAT},\n  \"source\": {}", writer.source());
     let mut list = |name: &str, items: &mut dyn Iterator<Item = Value>| {
         text += &format!(",\n  \"{name}\": [");
         for (index, item) in items.enumerate() {
@@ -42,28 +34,29 @@ pub(super) fn write(Bundle { evidence, options, .. }: &Bundle, unshown: &Unshown
         }
         text += if text.ends_with('[') { "]" } else { "\n  ]" };
     };
-    list("sessions", &mut selection.sessions.iter().map(|session| form.session(session)));
-    list("findings", &mut selection.findings.iter().map(|found| form.finding(found)));
-    list("tests", &mut selection.proof.tests.iter().map(|test| form.test(test)));
-    list("prompts", &mut prompts(false).map(|prompt| form.prompt(prompt)));
-    list("answers", &mut prompts(true).map(|answer| form.said(answer)));
-    list("refused", &mut selection.refusals.items.iter().map(|refusal| form.refusal(refusal)));
-    list("commands", &mut selection.commands.iter().map(|command| form.command(command)));
-    list("examined", &mut selection.examined.items.iter().map(|&path| form.examined(path)));
-    list("external", &mut selection.lookups.items.iter().map(|lookup| form.lookup(lookup)));
-    list("edits", &mut changes.edits.iter().map(|edit| form.edit(edit)));
-    list("changed", &mut edited.map(|file| form.changed(file)));
-    list("repos", &mut changes.repos.iter().enumerate().map(|(n, repo)| form.repo(n, repo)));
-    list("statements", &mut selection.statements.items.iter().map(|said| form.said(said)));
+    list("sessions", &mut selection.sessions.iter().map(|session| writer.session(session)));
+    list("findings", &mut selection.findings.iter().map(|found| writer.finding(found)));
+    list("tests", &mut selection.proof.tests.iter().map(|test| writer.test(test)));
+    list("prompts", &mut prompts.into_iter().map(|prompt| writer.prompt(prompt)));
+    list("answers", &mut answers.into_iter().map(|answer| writer.message(answer)));
+    list("refused", &mut selection.refusals.items.iter().map(|refusal| writer.refusal(refusal)));
+    list("commands", &mut selection.commands.iter().map(|command| writer.command(command)));
+    list("examined", &mut selection.examined.items.iter().map(|&path| writer.examined(path)));
+    list("external", &mut selection.lookups.items.iter().map(|lookup| writer.lookup(lookup)));
+    list("edits", &mut changes.edits.iter().map(|edit| writer.edit(edit)));
+    list("changed", &mut edited.map(|file| writer.changed(file)));
+    list("repos", &mut changes.repos.iter().enumerate().map(|(n, repo)| writer.repo(n, repo)));
+    list(
+        "statements",
+        &mut selection.statements.items.iter().map(|message| writer.message(message)),
+    );
     let masked = redact::count_masked(&text);
     text += &format!(",\n  \"masked_values\": {masked}\n}}\n");
     Written { text, remarks: glance::remarks(&selection) }
 }
 
 /// Whether a file starts as [`write`] starts it.
-pub(super) fn is_json_form(path: &Path) -> bool {
-    let mut start = String::new();
-    let _ = std::fs::File::open(path).map(|file| file.take(38).read_to_string(&mut start));
+pub(super) fn starts_so(start: &str) -> bool {
     let after_version = start.strip_prefix("{\n  \"format\": ").and_then(|rest| rest.get(1..));
     after_version.is_some_and(|rest| rest.starts_with(",\n  \"source\": {\"agent\""))
 }
@@ -79,9 +72,9 @@ fn with(mut object: Value, more: Value) -> Value {
     object
 }
 
-struct Form<'m>(&'m Selection);
+struct Writer<'a>(&'a Selection);
 
-impl Form<'_> {
+impl Writer<'_> {
     fn name(&self, key: Key) -> &str {
         &self.0.texts[key].head
     }
@@ -121,20 +114,20 @@ impl Form<'_> {
         })
     }
 
-    fn said<Kind>(&self, said: &MessageRow<Kind>) -> Value {
+    fn message<Kind>(&self, message: &MessageRow<Kind>) -> Value {
         with(
-            step(&said.step),
-            json!({"text": self.clipped(said.text, TEXT, said.step.id), "bears": said.bears}),
+            step(&message.step),
+            json!({"text": self.clipped(message.text, TEXT, message.step.id), "bears": message.bears}),
         )
     }
 
     fn prompt(&self, prompt: &MessageRow<PromptKind>) -> Value {
-        with(self.said(prompt), json!({"kind": prompt.kind}))
+        with(self.message(prompt), json!({"kind": prompt.kind}))
     }
 
     fn finding(&self, found: &FindingRow) -> Value {
         json!({
-            "rule": found.rule.name(),
+            "rule": found.rule,
             "message": self.name(found.message),
             "cites": found.cites,
             "paths": found.paths.iter().map(|&path| self.name(path)).collect::<Value>(),
@@ -220,12 +213,12 @@ impl Form<'_> {
 
     fn in_diff(&self, file: &File) -> Option<Value> {
         let (change, from) = match file.state {
-            State::Added => ("added", None),
-            State::Untracked => ("untracked", None),
-            State::Modified => ("modified", None),
-            State::Deleted => ("deleted", None),
-            State::Renamed { from } => ("renamed", Some(self.name(from))),
-            State::NotInDiff | State::MovedAway => return None,
+            FileState::Added => ("added", None),
+            FileState::Untracked => ("untracked", None),
+            FileState::Modified => ("modified", None),
+            FileState::Deleted => ("deleted", None),
+            FileState::Renamed { from } => ("renamed", Some(self.name(from))),
+            FileState::NotInDiff | FileState::MovedAway => return None,
         };
         let origin = |span: &Span| {
             let (how, step) = span.by?;
@@ -245,9 +238,11 @@ impl Form<'_> {
         }))
     }
 
-    fn repo(&self, index: usize, repo: &Anchors) -> Value {
+    fn repo(&self, index: usize, repo: &RepoRow) -> Value {
         let files = self.0.changes.files.iter().filter(|file| file.repo == Some(index));
-        let upstream = repo.upstream.map(|(name, ahead, behind)| json!({"name": self.name(name), "ahead": ahead, "behind": behind}));
+        let upstream = repo.upstream.map(|(name, ahead, behind)| {
+            json!({"name": self.name(name), "ahead": ahead, "behind": behind})
+        });
         json!({
             "root": self.name(repo.root),
             "branch": repo.branch.map(|key| self.name(key)),

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use crate::Redacted;
-use crate::bundle::select::{Clip, Excerpt};
+use crate::bundle::select::{Clip, Excerpt, Key, Selection};
+use crate::trace::Id;
 
 /// The longest that a path or a command may be within a line.
 pub(super) const INLINE: usize = 160;
@@ -67,6 +68,18 @@ pub(super) fn short(text: &Excerpt, room: usize) -> String {
     span(&(one_line(&clip.head) + if clip.missing.is_some() { "…" } else { "" }))
 }
 
+impl Selection {
+    /// A path or a command as a code span, cut to fit within a line.
+    pub(super) fn inline(&self, key: Key) -> String {
+        short(&self.texts[key], INLINE)
+    }
+}
+
+/// ` [C1] [E2]`
+pub(super) fn citations(ids: &[Id]) -> String {
+    ids.iter().map(|id| format!(" [{id}]")).collect()
+}
+
 /// A command to be copied, with `word` quoted for a shell between `before` and `after`.
 pub(super) fn command(before: &str, word: &Redacted, after: &str) -> String {
     span(&one_line(&format!("{before}{}{after}", quoted(word))))
@@ -113,4 +126,13 @@ pub(super) fn prose(sentence: &Redacted) -> String {
 /// Text for the inside of an HTML comment, which only `-->` can end.
 pub(super) fn in_comment(text: &Excerpt, room: usize) -> String {
     short(text, room).replace("-->", "-- >").replace("--!>", "-- !>").replace("<!--", "<! --")
+}
+
+/// With `…` in the place of the rest.
+pub(super) fn first_few(all: impl Iterator<Item = String>, most: usize, between: &str) -> String {
+    let mut named: Vec<_> = all.take(most + 1).collect();
+    if let Some(more) = named.get_mut(most) {
+        *more = "…".to_owned();
+    }
+    named.join(between)
 }

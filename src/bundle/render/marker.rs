@@ -19,9 +19,6 @@ pub(super) fn marker(bundle: &Bundle) -> Marker {
     let Bundle { evidence, options, agent, client, is_named, .. } = bundle;
     let (trace, redactor) = (&evidence.session.trace, &evidence.redactor);
     let stored = |path: &Path| redacted(&without_home(&files::absolute(path)), redactor);
-    let mut findings: Vec<_> =
-        evidence.audit.findings.iter().map(|finding| finding.rule.name().to_owned()).collect();
-    findings.dedup();
     Marker {
         format: FORMAT,
         made: chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true),
@@ -49,7 +46,7 @@ pub(super) fn marker(bundle: &Bundle) -> Marker {
             })
             .collect(),
         ids: id_ranges(trace),
-        findings,
+        findings: evidence.audit.findings.iter().map(|found| found.rule.to_string()).collect(),
         pack: bundle.pack.clone(),
         digest: BLANK_DIGEST.to_owned(),
     }

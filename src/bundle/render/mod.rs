@@ -15,6 +15,10 @@ mod sections;
 mod show;
 mod timeline;
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
 pub(crate) use depth::{Depth, WholeFile};
 pub(crate) use line_story::{FiledBundle, LineStory, line_story};
 pub(super) use markdown::{fenced, span};
@@ -36,12 +40,18 @@ pub(super) fn write(bundle: &Bundle, form: Form) -> Result<Written> {
 }
 
 /// Whether a file is one of casefile's that no author writes in.
-pub(crate) fn is_json_form(path: &std::path::Path) -> bool {
-    json::is_json_form(path) || agent_trace::is_record(path)
+pub(crate) fn is_json_form(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = File::open(path).map(|file| file.take(64).read_to_end(&mut start));
+    let start = String::from_utf8_lossy(&start);
+    json::starts_so(&start) || agent_trace::starts_so(&start)
 }
 
-/// Formats one of two wordings, by language.
+/// Formats one of two wordings, by language. After `if CONDITION,` it may be empty instead.
 macro_rules! say {
+    (if $condition:expr, $($rest:tt)*) => {
+        if $condition { say!($($rest)*) } else { String::new() }
+    };
     ($language:expr, $english:literal, $chinese:literal) => {
         match $language {
             $crate::Language::English => format!($english),

@@ -66,8 +66,8 @@ pub(super) fn write(bundle: &Bundle, unshown: &UnshownTexts) -> Result<Written> 
     Ok(Written { text: seal(page, options)?, remarks: glance::remarks(&selection) })
 }
 
-/// A full page within `budget`, which leaves so many bytes for the `marker`. A plan only estimates, so each page is measured. `render` also
-/// tells whether more room would show more.
+/// A full page within `budget`, which leaves so many bytes for the `marker`. A plan only estimates,
+/// so each page is measured. `render` also tells whether more room would show more.
 fn fit(
     budget: usize,
     marker: usize,
@@ -130,10 +130,9 @@ fn context(
 }
 
 fn template_source(options: &Options) -> Result<Cow<'static, str>> {
-    Ok(match (&options.template, options.language) {
-        (Some(path), _) => files::read_text(path, files::MB)?.into(),
-        (None, Language::English) => BUILT_IN[0].into(),
-        (None, Language::Chinese) => BUILT_IN[1].into(),
+    Ok(match &options.template {
+        Some(path) => files::read_text(path, files::MB)?.into(),
+        None => options.language.pick(BUILT_IN).into(),
     })
 }
 

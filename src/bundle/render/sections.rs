@@ -12,22 +12,18 @@ pub(super) use origins::{explained, sessions};
 pub(super) use proof::{tests, tests_at_a_glance, uncommitted};
 pub(super) use repos::{anchors, state};
 
-use super::markdown::{self, Block, INLINE, code, short};
+use super::markdown::{self, Block, code};
 use super::plan::Plan;
 use super::say;
 use crate::Language;
 use crate::bundle::read::boilerplate::LOG_LINE;
 use crate::bundle::select::{Fate, Hint, Key, MessageRow, Selection};
-use crate::trace::{Id, Step};
+use crate::trace::Id;
 
 const LISTED_LOGS: usize = 4;
 
-pub(super) fn none(language: Language) -> String {
-    say!(language, "None.\n", "无。\n")
-}
-
-fn or_none(text: String, language: Language) -> String {
-    if text.is_empty() { none(language) } else { text }
+pub(super) fn or_none(text: String, language: Language) -> String {
+    if text.is_empty() { say!(language, "None.\n", "无。\n") } else { text }
 }
 
 fn left_out(count: usize, first: Option<Id>, language: Language) -> String {
@@ -46,8 +42,8 @@ fn left_out(count: usize, first: Option<Id>, language: Language) -> String {
     }
 }
 
-pub(super) fn rewound(step: &Step, language: Language) -> String {
-    if step.rewound { say!(language, " · rewound", " · 已回退") } else { String::new() }
+pub(super) fn rewound(is_rewound: bool, language: Language) -> String {
+    say!(if is_rewound, language, " · rewound", " · 已回退")
 }
 
 /// An item whose text stands in a fence.
@@ -65,12 +61,8 @@ pub(super) fn statements(selection: &Selection, plan: &Plan, language: Language)
     let all = selection.statements.items.iter().filter(|it| !proposals.contains(&it.step.id));
     let (shown, hidden): (Vec<_>, Vec<_>) = all.partition(|statement| plan.shows(statement.text));
     let entry = |&MessageRow { step, text, .. }: &&MessageRow<()>| {
-        let remark = if selection.closing == Some(step.id) {
-            say!(language, " · closing", " · 结语")
-        } else {
-            String::new()
-        };
-        quotation(selection, plan, step.id, *text, &(remark + &rewound(step, language)))
+        let remark = say!(if selection.closing == Some(step.id), language, " · closing", " · 结语");
+        quotation(selection, plan, step.id, *text, &(remark + &rewound(step.rewound, language)))
     };
     let unchosen = selection.statements.total - selection.statements.items.len();
     let rest = left_out(unchosen + hidden.len(), hidden.last().map(|it| it.step.id), language);
@@ -79,7 +71,7 @@ pub(super) fn statements(selection: &Selection, plan: &Plan, language: Language)
 
 pub(super) fn examined(selection: &Selection, plan: &Plan, language: Language) -> String {
     let shown: Vec<_> = selection.examined.items.iter().filter(|&&path| plan.shows(path)).collect();
-    let lines = shown.iter().map(|&&path| format!("- {}\n", short(&selection.texts[path], INLINE)));
+    let lines = shown.iter().map(|&&path| format!("- {}\n", selection.inline(path)));
     or_none(
         lines.chain([left_out(selection.examined.total - shown.len(), None, language)]).collect(),
         language,
@@ -90,10 +82,8 @@ pub(super) fn external(selection: &Selection, plan: &Plan, language: Language) -
     let (shown, hidden): (Vec<_>, Vec<_>) =
         selection.lookups.items.iter().partition(|lookup| plan.shows(lookup.request));
     let lines = shown.iter().map(|lookup| {
-        let [tool, request] =
-            [lookup.tool, lookup.request].map(|key| short(&selection.texts[key], INLINE));
-        let failed =
-            if lookup.failed { say!(language, " · failed", " · 失败") } else { String::new() };
+        let [tool, request] = [lookup.tool, lookup.request].map(|key| selection.inline(key));
+        let failed = say!(if lookup.failed, language, " · failed", " · 失败");
         format!("- **{}** {tool} {request}{failed}\n", lookup.step.id)
     });
     let rest = left_out(

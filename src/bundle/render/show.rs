@@ -161,33 +161,19 @@ fn file<'a>(evidence: &'a Evidence, paths: &Paths, name: &str) -> Pieces<'a> {
         |path: &str| within(name, &paths.label(path)).is_some() || Path::new(path) == typed;
     let mut pieces = Pieces::new();
     for repo in &evidence.repos {
-        for change in repo
-            .files
-            .iter()
-            .filter(|change| change.path == name || is_meant(&in_repo(repo, &change.path)))
-        {
-            let title = format!(
-                "== {} · +{} −{}",
-                in_repo(repo, &change.path),
-                change.added,
-                change.removed
-            );
-            pieces.extend([
-                (title.into(), Ordinary),
-                (change.hunks.as_str().into(), evidence.kind_of_file(&change.path)),
-            ]);
+        for change in &repo.files {
+            let path = in_repo(repo, &change.path);
+            if change.path == name || is_meant(&path) {
+                let title = format!("== {path} · +{} −{}", change.added, change.removed);
+                pieces.push((title.into(), Ordinary));
+                pieces.push((change.hunks.as_str().into(), evidence.kind_of_file(&change.path)));
+            }
         }
     }
     if pieces.is_empty() {
-        pieces.extend(
-            evidence
-                .session
-                .trace
-                .edits
-                .iter()
-                .filter(|edit| is_meant(&edit.path) && !is_private(evidence, &edit.step))
-                .flat_map(|it| edit(evidence, it)),
-        );
+        let edits = evidence.session.trace.edits.iter();
+        let edits = edits.filter(|it| is_meant(&it.path) && !is_private(evidence, &it.step));
+        pieces.extend(edits.flat_map(|it| edit(evidence, it)));
     }
     pieces
 }

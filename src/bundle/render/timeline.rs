@@ -5,7 +5,7 @@ use super::markdown::{Block, INLINE, code, short};
 use super::plan::Plan;
 use super::{say, sections};
 use crate::Language;
-use crate::bundle::select::{CommandRow, EditMark, Mark, RefusalRow, Selection};
+use crate::bundle::select::{CommandMark, CommandRow, EditMark, RefusalRow, Selection};
 use crate::bundle::words::{BETWEEN, BY_SHELL, DENIED, Fact, GAP, OTHER_WORK, PROMPTED, ROUTINE};
 use crate::trace::{Change, Id, PromptKind, Series};
 use crate::wording::counted;
@@ -16,19 +16,12 @@ const NAMED_FILES: usize = 3;
 pub(super) fn write(selection: &Selection, plan: &Plan, language: Language) -> String {
     let timeline = Timeline { selection, plan, language };
     let commands = selection.commands.iter().filter(|command| plan.shows(command.line));
-    let denied = selection
-        .refusals
-        .items
-        .iter()
-        .filter(|refusal| !refusal.by_user && plan.shows(refusal.call));
+    let denied = selection.refusals.items.iter().filter(|it| !it.by_user && plan.shows(it.call));
     let mut entries: Vec<_> =
         commands.map(|command| (command.step.order, timeline.command(command))).collect();
     entries.extend(denied.map(|refusal| (refusal.step.order, timeline.denial(refusal))));
-    let prompts = selection
-        .prompts
-        .items
-        .iter()
-        .filter(|it| it.kind != PromptKind::Answer && plan.shows(it.text));
+    let prompts = selection.prompts.items.iter();
+    let prompts = prompts.filter(|it| it.kind != PromptKind::Answer && plan.shows(it.text));
     let prompts: Vec<_> =
         prompts.map(|it| (it.step.order, format!("- {PROMPTED} [{}]\n", it.step.id))).collect();
     let has_work = !selection.all_commands.is_empty() || !selection.changes.edits.is_empty();
@@ -55,7 +48,7 @@ pub(super) fn write(selection: &Selection, plan: &Plan, language: Language) -> S
         ]);
         previous = Some(order);
     }
-    if text.is_empty() { sections::none(language) } else { text }
+    sections::or_none(text, language)
 }
 
 struct Timeline<'a> {
@@ -71,14 +64,10 @@ impl Timeline<'_> {
             (command.step.id, &selection.texts[command.line], &selection.texts[command.output]);
         let mut facts = vec![Fact::Ended(command.outcome).to_string()];
         facts.extend(command.run.map(|run| Fact::Checked(run.kind, run.verdict).to_string()));
-        facts.extend(
-            command
-                .folder
-                .map(|folder| short(&selection.texts[folder], INLINE))
-                .map(|folder| say!(language, "in {folder}", "位于 {folder}")),
-        );
+        let folder = command.folder.map(|folder| selection.inline(folder));
+        facts.extend(folder.map(|folder| say!(language, "in {folder}", "位于 {folder}")));
         facts.extend(command.by_user.then(|| say!(language, "run by the user", "由用户运行")));
-        let facts = facts.join(BETWEEN) + &sections::rewound(&command.step, language);
+        let facts = facts.join(BETWEEN) + &sections::rewound(command.step.rewound, language);
 
         let shows_output = plan.shows(command.output) && output.length > 0;
         let fits_a_line = line.lines == 1 && line.length <= INLINE;
@@ -119,29 +108,22 @@ impl Timeline<'_> {
     }
 
     fn denial(&self, refusal: &RefusalRow) -> String {
-        let (id, call) = (refusal.step.id, short(&self.selection.texts[refusal.call], INLINE));
-        let denied = DENIED[usize::from(self.language == Language::Chinese)];
+        let (id, call) = (refusal.step.id, self.selection.inline(refusal.call));
+        let denied = self.language.pick(DENIED);
         format!("- **{id}** {denied}{BETWEEN}{call}\n")
     }
 
-    fn gaps(&self, hidden: &[Mark]) -> String {
+    fn gaps(&self, hidden: &[CommandMark]) -> String {
         hidden.chunk_by(|a, b| a.bears == b.bears).map(|alike| self.gap(alike)).collect()
     }
 
-    fn gap(&self, hidden: &[Mark]) -> String {
+    fn gap(&self, hidden: &[CommandMark]) -> String {
         let (Some(first), Some(last)) = (hidden.first(), hidden.last()) else {
             return String::new();
         };
-        let (count, failed, ids) = (
-            hidden.len(),
-            hidden.iter().filter(|command| command.failed).count(),
-            range(first.id, last.id),
-        );
-        let failed = if failed > 0 {
-            say!(self.language, ", {failed} failed", "，{failed} 条失败")
-        } else {
-            String::new()
-        };
+        let (count, ids) = (hidden.len(), range(first.id, last.id));
+        let failed = hidden.iter().filter(|command| command.failed).count();
+        let failed = say!(if failed > 0, self.language, ", {failed} failed", "，{failed} 条失败");
         let commands = counted(count, "command");
         if !first.bears {
             let [english, chinese] = OTHER_WORK;
@@ -178,9 +160,7 @@ impl Timeline<'_> {
             }
         }
         let named = if self.plan.edits_in_full { NAMED_FILES } else { 1 };
-        let name = |&file: &usize| {
-            short(&self.selection.texts[self.selection.changes.files[file].label], INLINE)
-        };
+        let name = |&file: &usize| self.selection.inline(self.selection.changes.files[file].label);
         let mut names = files.iter().take(named).rev().map(name).collect::<Vec<_>>().join(", ");
         if files.len() > named {
             names += &say!(self.language, " and more", " 等");
@@ -191,11 +171,7 @@ impl Timeline<'_> {
                 Some(Change::Deleted) => say!(self.language, "deleted", "删除"),
                 _ => say!(self.language, "edited", "编辑"),
             };
-        let rewound = if edits.iter().all(|edit| edit.rewound) {
-            say!(self.language, " · rewound", " · 已回退")
-        } else {
-            String::new()
-        };
+        let rewound = sections::rewound(edits.iter().all(|edit| edit.rewound), self.language);
         // A shell edit has its command's id, which already heads an entry of its own.
         let mut by_tool = edits.iter().map(|edit| edit.id).filter(|id| id.series == Series::Edit);
         let label = match (by_tool.next(), by_tool.next_back()) {

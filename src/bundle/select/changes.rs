@@ -9,12 +9,13 @@ use super::paths::{Paths, in_repo};
 use super::raw_texts::RawTexts;
 use super::reasons::Reasons;
 use super::scope::{Limits, Scope};
-use super::selection::{Anchors, Changes, EditMark, File, Rank, State};
+use super::selection::{Changes, EditMark, File, FileState, Rank, RepoRow};
 use crate::client;
 use crate::diff::{ChangeKind, FileDiff, Hunks};
 use crate::evidence::Evidence;
 use crate::file_kind::{self, is_generated};
-use crate::origin::Mention;
+use crate::origin::{FileOrigins, Mention};
+use crate::redact::TextKind::Ordinary;
 use crate::repo::RepoState;
 use crate::shell::paths::{self, within};
 use crate::trace::{Change, Edit, Series, Step};
@@ -29,59 +30,25 @@ pub(crate) fn choose<'a>(
     paths: &Paths,
     raw: &mut RawTexts<'a>,
 ) -> Changes {
-    let (mut files, mut by_path) = (Vec::new(), FxHashMap::default());
-    let mut diffs: Vec<(usize, &FileDiff)> = Vec::new();
+    let (mut files, mut by_path, mut diffs) = (Vec::new(), FxHashMap::default(), Vec::new());
     let mut reasons = Reasons::new(&evidence.session.trace);
     for (index, repo) in evidence.repos.iter().enumerate() {
-        for (change, origins) in repo.files.iter().zip(&evidence.origins.0[index]) {
-            let path = in_repo(repo, &change.path);
-            let state = match &change.kind {
-                ChangeKind::Added => State::Added,
-                ChangeKind::Untracked => State::Untracked,
-                ChangeKind::Modified => State::Modified,
-                ChangeKind::Deleted => State::Deleted,
-                ChangeKind::Renamed { from } => {
-                    State::Renamed { from: raw.name(paths.label(&in_repo(repo, from))) }
-                }
-            };
-            let is_by_tool = origins.steps.iter().any(|step| step.id.series == Series::Edit);
-            files.push(File {
-                label: raw.name(paths.label(&path)),
-                repo: Some(index),
-                state,
-                added: change.added,
-                removed: change.removed,
-                hunks: Vec::new(),
-                ids: Vec::new(),
-                rank: rank(&change.path, is_generated(&change.path, &change.hunks) && !is_by_tool),
-                spans: origins.spans.clone(),
-                reasons: if limits.is_page && files.len() < limits.items {
-                    reasons.of(origins, raw)
-                } else {
-                    Vec::new()
-                },
-                is_mentioned: origins.mention != Mention::None,
-            });
-            diffs.push((files.len() - 1, change));
-            by_path.insert(path, files.len() - 1);
+        for (diff, origins) in repo.files.iter().zip(&evidence.origins.0[index]) {
+            let mut file = diffed_file(evidence, index, diff, origins, paths, raw);
+            if limits.is_page && files.len() < limits.items {
+                file.reasons = reasons.of(origins, raw);
+            }
+            by_path.insert(in_repo(repo, &diff.path), files.len());
+            diffs.push((files.len(), diff));
+            files.push(file);
         }
     }
-    let is_cited = |edit: &Edit| {
-        limits.is_page && evidence.audit.findings.iter().any(|it| it.cites.contains(&edit.step.id))
-    };
-    let in_scope: Vec<_> = evidence
-        .session
-        .trace
-        .edits
-        .iter()
-        .filter(|edit| {
-            scope.holds_edit(&edit.step) && !(limits.is_page && is_aside(evidence, edit))
-                || is_cited(edit)
-        })
-        .collect();
+
+    let in_scope = edits_in_scope(evidence, scope, limits);
     let mut by_logged_path = FxHashMap::default();
     let mut edits = Vec::with_capacity(in_scope.len());
     for (position, &edit) in in_scope.iter().enumerate() {
+        let Edit { step: step @ Step { order, id, line, rewound, .. }, change, .. } = *edit;
         let index = *by_logged_path.entry(&*edit.path).or_insert_with(|| {
             *by_path.entry(paths.real(&edit.path).into_owned()).or_insert_with_key(|real| {
                 files.push(logged_file(evidence, edit, real, raw.name(paths.label(&edit.path))));
@@ -89,76 +56,97 @@ pub(crate) fn choose<'a>(
             })
         });
         let file = &mut files[index];
-        if file.ids.last() != Some(&edit.step.id) {
-            file.ids.push(edit.step.id);
+        if file.ids.last() != Some(&id) {
+            file.ids.push(id);
         }
         if file.repo.is_none() {
-            file.state = match (file.state, edit.change) {
-                (_, Change::Deleted) => State::Deleted,
-                (State::Deleted, _) => State::Modified,
+            file.state = match (file.state, change) {
+                (_, Change::Deleted) => FileState::Deleted,
+                (FileState::Deleted, _) => FileState::Modified,
                 (state, _) => state,
             };
             if in_scope.len() - position <= limits.items / 2 && is_rebuilt(evidence, edit) {
-                file.hunks.push(raw.add(
-                    &edit.hunks,
-                    evidence.kind_of_file(&edit.path),
-                    limits.text,
-                ));
+                let kind = evidence.kind_of_file(&edit.path);
+                file.hunks.push(raw.add(&edit.hunks, kind, limits.text));
             }
         }
-        let Edit { step, change, .. } = *edit;
-        edits.push(EditMark {
-            order: step.order,
-            id: step.id,
-            line: step.line,
-            file: index,
-            change,
-            rewound: step.rewound,
-            bears: evidence.bearing.bears(&step),
-        });
+        let bears = evidence.bearing.bears(&step);
+        edits.push(EditMark { order, id, line, file: index, change, rewound, bears });
     }
-    diffs.sort_by_key(|(file, change)| {
-        (
-            files[*file].rank == Rank::Generated,
-            files[*file].ids.is_empty(),
-            change.hunks.as_str().len(),
-        )
+
+    // Where not all diffs are kept, the small ones that the agent wrote come first.
+    diffs.sort_by_key(|&(index, diff)| {
+        let File { rank, ids, .. } = &files[index];
+        (*rank == Rank::Generated, ids.is_empty(), diff.hunks.as_str().len())
     });
     let mut room = limits.text.saturating_mul(DIFF_SLACK).saturating_add(4 << 20);
-    for (file, change) in diffs.into_iter().take(limits.items.saturating_mul(2)) {
-        files[file].hunks.push(raw.add(
-            change.hunks.as_str(),
-            evidence.kind_of_file(&change.path),
-            limits.text,
-        ));
-        let Some(left) = room.checked_sub(change.hunks.as_str().len()) else { break };
+    for (index, diff) in diffs.into_iter().take(limits.items.saturating_mul(2)) {
+        let hunks = diff.hunks.as_str();
+        files[index].hunks.push(raw.add(hunks, evidence.kind_of_file(&diff.path), limits.text));
+        let Some(left) = room.checked_sub(hunks.len()) else { break };
         room = left;
     }
 
-    let prompt_of =
-        |step: &Step| Some((step.id, evidence.session.trace.prompt_before(step)?.step.id));
-    Changes {
-        repos: evidence.repos.iter().map(|repo| anchors(repo, limits, raw)).collect(),
-        files,
-        edits,
-        prompt_of: evidence
-            .origins
-            .files()
-            .flat_map(|file| &file.spans)
-            .filter_map(|span| prompt_of(&span.by?.1))
-            .collect(),
+    let repos = evidence.repos.iter().map(|repo| repo_row(repo, limits, raw)).collect();
+    let steps = evidence.origins.files().flat_map(|file| &file.spans).filter_map(|span| span.by);
+    let prompt_of = |(_, step): (_, Step)| {
+        Some((step.id, evidence.session.trace.prompt_before(&step)?.step.id))
+    };
+    Changes { repos, files, edits, prompt_of: steps.filter_map(prompt_of).collect() }
+}
+
+fn edits_in_scope<'a>(evidence: &'a Evidence, scope: Scope, limits: Limits) -> Vec<&'a Edit> {
+    let is_cited = |id| evidence.audit.findings.iter().any(|it| it.cites.contains(&id));
+    let is_wanted = |edit: &&Edit| match limits.is_page {
+        true => scope.holds_edit(&edit.step) && !is_aside(evidence, edit) || is_cited(edit.step.id),
+        false => scope.holds_edit(&edit.step),
+    };
+    evidence.session.trace.edits.iter().filter(is_wanted).collect()
+}
+
+/// A file of the diff of the repository at this index.
+fn diffed_file(
+    evidence: &Evidence,
+    repo: usize,
+    diff: &FileDiff,
+    origins: &FileOrigins,
+    paths: &Paths,
+    raw: &mut RawTexts,
+) -> File {
+    let mut name = |path| raw.name(paths.label(&in_repo(&evidence.repos[repo], path)));
+    let state = match &diff.kind {
+        ChangeKind::Added => FileState::Added,
+        ChangeKind::Untracked => FileState::Untracked,
+        ChangeKind::Modified => FileState::Modified,
+        ChangeKind::Deleted => FileState::Deleted,
+        ChangeKind::Renamed { from } => FileState::Renamed { from: name(from) },
+    };
+    let is_by_tool = origins.steps.iter().any(|step| step.id.series == Series::Edit);
+    File {
+        label: name(&diff.path),
+        repo: Some(repo),
+        state,
+        added: diff.added,
+        removed: diff.removed,
+        hunks: Vec::new(),
+        ids: Vec::new(),
+        rank: rank(&diff.path, is_generated(&diff.path, &diff.hunks) && !is_by_tool),
+        spans: origins.spans.clone(),
+        reasons: Vec::new(),
+        is_mentioned: origins.mention != Mention::None,
     }
 }
 
+/// A file that the log edits and no diff has.
 fn logged_file(evidence: &Evidence, edit: &Edit, real: &str, label: Key) -> File {
     let repo = evidence.repos.iter().position(|repo| repo.holds(real));
     let state = match (repo, edit.change) {
         (Some(index), Change::Deleted) if was_renamed(&evidence.repos[index], real) => {
-            State::MovedAway
+            FileState::MovedAway
         }
-        (Some(_), _) => State::NotInDiff,
-        (None, Change::Created) => State::Added,
-        (None, _) => State::Modified,
+        (Some(_), _) => FileState::NotInDiff,
+        (None, Change::Created) => FileState::Added,
+        (None, _) => FileState::Modified,
     };
     File {
         label,
@@ -206,12 +194,12 @@ fn is_rebuilt(evidence: &Evidence, edit: &Edit) -> bool {
     edit.hunks.size_in_log() > 0 && (evidence.repos.is_empty() || within(cwd, &edit.path).is_some())
 }
 
-fn anchors<'a>(repo: &'a RepoState, limits: Limits, raw: &mut RawTexts<'a>) -> Anchors {
+fn repo_row<'a>(repo: &'a RepoState, limits: Limits, raw: &mut RawTexts<'a>) -> RepoRow {
     let commits =
         repo.commits.iter().rev().map(|commit| format!("{:.10} {}\n", commit.hash, commit.subject));
-    let mut lines = |text: String| raw.add(text, crate::redact::TextKind::Ordinary, limits.text);
+    let mut lines = |text: String| raw.add(text, Ordinary, limits.text);
     let (status, commits) = (lines(repo.status.join("\n")), lines(commits.collect()));
-    Anchors {
+    RepoRow {
         root: raw.name(repo.root.display().to_string()),
         branch: repo.branch.as_deref().map(|branch| raw.name(branch)),
         head: repo.head.clone(),

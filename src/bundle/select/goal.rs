@@ -110,11 +110,7 @@ fn last_edit_for(evidence: &Evidence, prompt: &Step) -> Option<u32> {
 }
 
 /// What the agent had just said, if the prompt makes no sense without it.
-pub(crate) fn proposal<'a>(
-    evidence: &'a Evidence,
-    prompt: &Prompt,
-    text: &str,
-) -> Option<&'a Statement> {
+fn proposal<'a>(evidence: &'a Evidence, prompt: &Prompt, text: &str) -> Option<&'a Statement> {
     const ASSENTS: &str = "y yes yep yeah yea yup ok okay k sure go do let lets proceed sounds agree \
                            agreed approve approved lgtm a b c d";
     const POINTERS: &str = "it that this those these them both all former latter above option suggested \
@@ -144,7 +140,7 @@ pub(crate) fn proposal<'a>(
 
 /// What the agent fetched in a prompt's turn, before the edit at `until`. Those about a changed
 /// file come first.
-pub(crate) fn comments(evidence: &Evidence, prompt: &Step, until: u32) -> Vec<(Step, Comment)> {
+fn comments(evidence: &Evidence, prompt: &Step, until: u32) -> Vec<(Step, Comment)> {
     let (session, trace) = (&evidence.session, &evidence.session.trace);
     let is_timely = |step: &Step| {
         (step.id.session, step.turn) == (prompt.id.session, prompt.turn) && step.order < until

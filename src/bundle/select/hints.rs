@@ -8,7 +8,7 @@ use super::selection::{Fate, Hint};
 use crate::audit::Rule;
 use crate::diff::{Hunks, Sign};
 use crate::evidence::Evidence;
-use crate::redact::TextKind;
+use crate::redact::TextKind::Ordinary;
 use crate::trace::{Change, Edit, Id, Texts};
 
 /// Of either kind.
@@ -21,18 +21,13 @@ pub(crate) fn choose<'a>(
     paths: &Paths,
     raw: &mut RawTexts<'a>,
 ) -> Vec<Hint> {
-    let mut refusals: Vec<_> = evidence
-        .session
-        .trace
-        .refusals
-        .iter()
-        .filter(|it| evidence.bearing.bears(&it.step))
-        .collect();
+    let refusals = evidence.session.trace.refusals.iter();
+    let mut refusals: Vec<_> = refusals.filter(|it| evidence.bearing.bears(&it.step)).collect();
     refusals.sort_by_key(|refusal| refusal.by_user);
     let mut hints = Vec::new();
     for refusal in &refusals[refusals.len().saturating_sub(MAX_HINTS)..] {
         let [subject, reason] =
-            [&refusal.call, &refusal.reason].map(|text| raw.add(text, TextKind::Ordinary, 256));
+            [&refusal.call, &refusal.reason].map(|text| raw.add(text, Ordinary, 256));
         hints.push(Hint { id: refusal.step.id, subject, fate: Fate::Refused { reason } });
     }
     let undone = undone_edits(evidence);

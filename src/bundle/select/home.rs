@@ -49,13 +49,17 @@ fn replace(text: String, old: &str, new: &str, fits: impl Fn(&str, &str) -> bool
     if done == 0 { text } else { result + &text[done..] }
 }
 
-#[test]
-fn only_the_home_folder_itself_is_hidden() {
-    let home = Home::at(Path::new("/home/dev")).unwrap();
-    let text =
-        "/home/dev/inn file:///home/dev. /home/devon /srv/home/dev /home/dev.old p/-home-dev-inn/1";
-    assert_eq!(
-        home.hide(text.into()),
-        "~/inn file://~. /home/devon /srv/home/dev /home/dev.old p/*-inn/1"
-    );
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_home_folder_itself_is_hidden() {
+        let home = Home::at(Path::new("/home/dev")).unwrap();
+        let text = "/home/dev/inn file:///home/dev. /home/devon /srv/home/dev /home/dev.old p/-home-dev-inn/1";
+        assert_eq!(
+            home.hide(text.into()),
+            "~/inn file://~. /home/devon /srv/home/dev /home/dev.old p/*-inn/1"
+        );
+    }
 }

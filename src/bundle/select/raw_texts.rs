@@ -125,10 +125,8 @@ impl<'a> RawTexts<'a> {
         for batch in self.batches() {
             let batch: Vec<_> = batch.iter().zip(held.by_ref()).collect();
             let ready = |(entry, scanned): (&Entry, Option<_>)| {
-                (
-                    (entry.keep, entry.gist),
-                    scanned.or_else(|| (entry.keep > 0).then(|| scan(entry).1)),
-                )
+                let scanned = scanned.or_else(|| (entry.keep > 0).then(|| scan(entry).1));
+                (entry.keep, entry.gist, scanned)
             };
             let needs_reading =
                 batch.iter().any(|(entry, scanned)| entry.keep > 0 && scanned.is_none());
@@ -137,7 +135,7 @@ impl<'a> RawTexts<'a> {
             } else {
                 batch.into_iter().map(ready).collect()
             };
-            excerpts.extend(scanned.into_iter().map(|((keep, gist), scanned)| {
+            excerpts.extend(scanned.into_iter().map(|(keep, gist, scanned)| {
                 scanned.map_or_else(Excerpt::default, |scanned| {
                     Excerpt::of(masker.mask(&scanned), keep, gist)
                 })

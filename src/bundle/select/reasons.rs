@@ -9,11 +9,12 @@ use super::selection::{BackgroundRow, File, Reason};
 use crate::diff::Sign;
 use crate::evidence::Evidence;
 use crate::origin::{FileOrigins, How};
-use crate::redact::TextKind;
+use crate::redact::TextKind::Ordinary;
 use crate::trace::{Id, Series, Statement, Texts, Trace};
 
 /// The most that are given for one file.
 const REASONS: usize = 3;
+/// Bytes from either end of a statement.
 const KEPT: usize = 1000;
 
 /// Remembers each statement, since one often stands before the edits of several files.
@@ -55,22 +56,14 @@ impl<'a> Reasons<'a> {
         let mut sizes: Vec<_> = groups.iter().map(|(reason, _)| size(reason)).zip(0..).collect();
         sizes.sort_unstable_by(|a, b| b.cmp(a));
         sizes.truncate(REASONS);
-        let largest = (0..)
-            .zip(groups)
-            .filter(|(index, _)| sizes.iter().any(|(_, kept): &(_, usize)| kept == index));
-        let with_words = |(_, (reason, statement)): (usize, (Reason, Option<&'a Statement>))| {
-            let said = statement.map(|it| {
-                (
-                    it.step.id,
-                    *self
-                        .said
-                        .entry(it.step.id)
-                        .or_insert_with(|| raw.add(&it.text, TextKind::Ordinary, KEPT)),
-                )
-            });
-            Reason { said, ..reason }
+        let largest =
+            groups.into_iter().enumerate().filter(|(at, _)| sizes.iter().any(|(_, it)| it == at));
+        let mut quote = |it: &'a Statement| {
+            let key =
+                self.said.entry(it.step.id).or_insert_with(|| raw.add(&it.text, Ordinary, KEPT));
+            (it.step.id, *key)
         };
-        largest.map(with_words).collect()
+        largest.map(|(_, (reason, said))| Reason { said: said.map(&mut quote), ..reason }).collect()
     }
 }
 
@@ -109,22 +102,19 @@ pub(super) fn rationale<'a>(
         (statement, words.collect::<FxHashSet<_>>())
     };
     let statements: Vec<_> = statements.map(shared).collect();
-    let mut users = FxHashMap::<&str, f32>::default();
-    statements
-        .iter()
-        .flat_map(|(_, words)| words)
-        .for_each(|word| *users.entry(word).or_default() += 1.0);
+    let mut uses = FxHashMap::<&str, f32>::default();
+    for word in statements.iter().flat_map(|(_, words)| words) {
+        *uses.entry(word).or_default() += 1.0;
+    }
     let score =
-        |words: &FxHashSet<String>| words.iter().map(|word| users[&**word].recip()).sum::<f32>();
+        |words: &FxHashSet<String>| words.iter().map(|word| uses[&**word].recip()).sum::<f32>();
     let mut best: Vec<_> =
         statements.iter().map(|(statement, words)| (score(words), *statement)).collect();
     best.retain(|(score, it)| *score >= LEAST_SCORE && !shown.contains(&it.step.id));
     best.sort_by(|a, b| b.0.total_cmp(&a.0));
     best.truncate(REASONS);
     best.sort_by_key(|(_, it)| it.step.order);
-    best.into_iter()
-        .map(|(_, it)| (it.step.id, raw.add(&it.text, TextKind::Ordinary, KEPT)))
-        .collect()
+    best.into_iter().map(|(_, it)| (it.step.id, raw.add(&it.text, Ordinary, KEPT))).collect()
 }
 
 /// Those of five letters or more, without a plural's ending.

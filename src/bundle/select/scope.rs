@@ -18,6 +18,12 @@ pub(crate) struct Limits {
     pub is_page: bool,
 }
 
+impl Limits {
+    pub(super) fn has_budget(self) -> bool {
+        self.is_page && self.text != usize::MAX
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {
     /// Of the main session.

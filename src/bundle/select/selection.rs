@@ -1,5 +1,6 @@
 //! What a bundle may show, redacted. Renderers see this, and never the trace.
 
+use chrono::{DateTime, Utc};
 use rustc_hash::FxHashMap;
 
 use super::excerpt::{Excerpts, Key};
@@ -11,7 +12,7 @@ use crate::trace::{Change, Id, Outcome, PromptKind, Step};
 
 pub(crate) struct Selection {
     pub texts: Excerpts,
-    pub source: Source,
+    pub source: SourceRow,
     pub sessions: Vec<SessionRow>,
     pub prompts: Chosen<MessageRow<PromptKind>>,
     pub background: Vec<BackgroundRow>,
@@ -27,7 +28,7 @@ pub(crate) struct Selection {
     pub closing: Option<Id>,
     pub commands: Vec<CommandRow>,
     /// Every command that the flags allow, chosen or not.
-    pub all_commands: Vec<Mark>,
+    pub all_commands: Vec<CommandMark>,
     pub examined: Chosen<Key>,
     pub lookups: Chosen<LookupRow>,
     pub changes: Changes,
@@ -43,11 +44,11 @@ pub(crate) struct Chosen<T> {
     pub total: usize,
 }
 
-pub(crate) struct Source {
+pub(crate) struct SourceRow {
     pub client: Client,
     pub version: Option<Key>,
     pub cwd: Option<Key>,
-    pub logs: Vec<Log>,
+    pub logs: Vec<LogRow>,
     pub unknown_records: Vec<(Key, usize)>,
     /// Gaps and remarks.
     pub notes: Vec<Key>,
@@ -60,8 +61,8 @@ pub(crate) struct SessionRow {
     pub client: Client,
     pub id: Key,
     pub path: Key,
-    /// Of its last item.
-    pub time: i64,
+    /// Of its last item, if the log has times.
+    pub time: Option<DateTime<Utc>>,
     pub lines_written: usize,
 }
 
@@ -84,7 +85,7 @@ pub(crate) enum Background {
     },
 }
 
-pub(crate) struct Log {
+pub(crate) struct LogRow {
     pub path: Key,
     pub lines: u32,
     pub unreadable: Vec<(u32, &'static str)>,
@@ -129,7 +130,7 @@ impl CommandRow {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Mark {
+pub(crate) struct CommandMark {
     pub order: u32,
     pub id: Id,
     pub failed: bool,
@@ -160,7 +161,7 @@ pub(crate) struct LastTest {
 }
 
 pub(crate) struct Changes {
-    pub repos: Vec<Anchors>,
+    pub repos: Vec<RepoRow>,
     /// Those of the diff first.
     pub files: Vec<File>,
     /// Every edit in scope, in order.
@@ -173,7 +174,7 @@ pub(crate) struct File {
     pub label: Key,
     /// Index into `repos`; `None` for a file that only the log knows.
     pub repo: Option<usize>,
-    pub state: State,
+    pub state: FileState,
     pub added: usize,
     pub removed: usize,
     /// Git's hunks, or those of each edit in the log. Empty if they were not chosen.
@@ -208,7 +209,7 @@ pub(crate) struct Reason {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum State {
+pub(crate) enum FileState {
     Added,
     Untracked,
     Modified,
@@ -222,7 +223,7 @@ pub(crate) enum State {
     MovedAway,
 }
 
-impl State {
+impl FileState {
     pub(crate) fn is_in_diff(self) -> bool {
         !matches!(self, Self::NotInDiff | Self::MovedAway)
     }
@@ -240,7 +241,7 @@ pub(crate) struct EditMark {
     pub bears: bool,
 }
 
-pub(crate) struct Anchors {
+pub(crate) struct RepoRow {
     pub root: Key,
     pub branch: Option<Key>,
     pub head: Option<String>,

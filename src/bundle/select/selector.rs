@@ -14,12 +14,15 @@ use super::{changes, goal, hints, proof, reasons, sources};
 use crate::Options;
 use crate::audit::{self, Verdict};
 use crate::evidence::Evidence;
-use crate::redact::TextKind;
+use crate::redact::TextKind::Ordinary;
 use crate::shell::CheckKind;
-use crate::trace::{Command, Id, Outcome, Prompt, PromptKind, Statement, Step, Text, Trace};
+use crate::trace::{
+    Command, Id, Outcome, Prompt, PromptKind, Refusal, Statement, Step, Text, Trace,
+};
 
 /// Of a line that ran again and again, a page has room for only so many runs.
 const REPEATS: usize = 5;
+/// How many routine commands a page names.
 const LOOKS: usize = 24;
 
 impl Selection {
@@ -33,13 +36,8 @@ impl Selection {
         let trace = &evidence.session.trace;
         let scope = Scope::of(evidence, options, limits.is_page);
         let raw = RawTexts::with_home(evidence.home.as_deref().filter(|_| limits.is_page));
-        let cited = evidence
-            .audit
-            .findings
-            .iter()
-            .filter(|_| limits.is_page)
-            .flat_map(|finding| finding.cites.iter().copied())
-            .collect();
+        let findings = evidence.audit.findings.iter().filter(|_| limits.is_page);
+        let cited = findings.flat_map(|finding| finding.cites.iter().copied()).collect();
         let mut selector = Selector { evidence, trace, scope, limits, cited, raw };
         let (prompts, refusals) = (selector.prompts(), selector.refusals());
         let (examined, lookups, commands) =
@@ -49,22 +47,15 @@ impl Selection {
             (selector.statements(), selector.findings(), selector.last_test());
         let proof = proof::choose(&evidence.audit, &paths, &mut selector.raw);
         let hints = hints::choose(evidence, &paths, &mut selector.raw);
-        let (source, sessions) = (
-            sources::main(evidence, scope, &mut selector.raw),
-            sources::all(evidence, &mut selector.raw),
-        );
+        let source = sources::main(evidence, scope, &mut selector.raw);
+        let sessions = sources::all(evidence, &mut selector.raw);
         let (earlier_words, all_commands) = (selector.earlier_words(), selector.marks());
         let mut raw = selector.raw;
-        let background = if limits.is_page {
-            goal::background(evidence, scope, limits.text, &mut raw)
-        } else {
-            Vec::new()
-        };
-        let rationale = if limits.is_page {
-            reasons::rationale(evidence, scope, &changes.files, &background, &mut raw)
-        } else {
-            Vec::new()
-        };
+        let (mut background, mut rationale) = (Vec::new(), Vec::new());
+        if limits.is_page {
+            background = goal::background(evidence, scope, limits.text, &mut raw);
+            rationale = reasons::rationale(evidence, scope, &changes.files, &background, &mut raw);
+        }
         raw.learn_from(unshown);
         let pasted = trace.plans.iter().filter(|plan| plan.is_prompt);
         Self {
@@ -125,13 +116,10 @@ impl<'a> Selector<'a> {
 
     fn prompts(&mut self) -> Chosen<MessageRow<PromptKind>> {
         let (keep, scope, evidence) = (self.limits.text, self.scope, self.evidence);
-        let prompts = self
-            .trace
-            .prompts
-            .iter()
-            .filter(|it| scope.holds_turn(&it.step) && !goal::is_aside(evidence, scope, it));
+        let prompts = self.trace.prompts.iter().filter(|it| scope.holds_turn(&it.step));
+        let prompts = prompts.filter(|it| !goal::is_aside(evidence, scope, it));
         self.choose(prompts, self.limits.items / 2, |raw, Prompt { step, kind, text }| {
-            let text = raw.add(text, TextKind::Ordinary, keep);
+            let text = raw.add(text, Ordinary, keep);
             MessageRow { step: *step, kind: *kind, text, bears: evidence.bearing.turn_bears(step) }
         })
     }
@@ -145,7 +133,7 @@ impl<'a> Selector<'a> {
         self.choose(prompts, self.limits.items / 8, |raw, Prompt { step, text, .. }| MessageRow {
             step: *step,
             kind: (),
-            text: raw.add(text, TextKind::Ordinary, keep),
+            text: raw.add(text, Ordinary, keep),
             bears: false,
         })
     }
@@ -168,7 +156,7 @@ impl<'a> Selector<'a> {
                     .is_none_or(|&edit| edit < step.order);
             is_last
                 || self.cited.contains(&step.id)
-                || (!is_page || keep == usize::MAX) && self.scope.holds(step)
+                || !self.limits.has_budget() && self.scope.holds(step)
         };
         let wanted: Vec<_> =
             self.trace.statements.iter().rev().filter(|it| is_wanted(&it.step)).collect();
@@ -176,7 +164,7 @@ impl<'a> Selector<'a> {
             MessageRow {
                 step: *step,
                 kind: (),
-                text: raw.add(text, TextKind::Ordinary, keep),
+                text: raw.add(text, Ordinary, keep),
                 bears: bearing.bears(step),
             }
         })
@@ -184,32 +172,25 @@ impl<'a> Selector<'a> {
 
     fn refusals(&mut self) -> Chosen<RefusalRow> {
         let (keep, scope) = (self.limits.output, self.scope);
+        let refusals = self.trace.refusals.iter().filter(|it| scope.holds(&it.step));
         self.choose(
-            self.trace.refusals.iter().filter(|it| scope.holds(&it.step)),
+            refusals,
             self.limits.items / 4,
-            |raw, refusal| {
-                let [call, reason] = [&refusal.call, &refusal.reason]
-                    .map(|text| raw.add(text, TextKind::Ordinary, keep));
-                RefusalRow { step: refusal.step, call, by_user: refusal.by_user, reason }
+            |raw, Refusal { step, call, by_user, reason }| {
+                let [call, reason] = [call, reason].map(|text| raw.add(text, Ordinary, keep));
+                RefusalRow { step: *step, call, by_user: *by_user, reason }
             },
         )
     }
 
     fn lookups(&mut self) -> Chosen<LookupRow> {
         let (keep, scope) = (self.limits.output, self.scope);
-        self.choose(
-            self.trace.lookups.iter().filter(|it| scope.holds(&it.step)),
-            self.limits.items / 4,
-            |raw, lookup| {
-                let request = raw.add(&lookup.request, TextKind::Ordinary, keep);
-                LookupRow {
-                    step: lookup.step,
-                    tool: raw.name(&*lookup.tool),
-                    request,
-                    failed: lookup.failed,
-                }
-            },
-        )
+        let lookups = self.trace.lookups.iter().filter(|it| scope.holds(&it.step));
+        self.choose(lookups, self.limits.items / 4, |raw, lookup| {
+            let (request, tool) =
+                (raw.add(&lookup.request, Ordinary, keep), raw.name(&*lookup.tool));
+            LookupRow { step: lookup.step, tool, request, failed: lookup.failed }
+        })
     }
 
     fn examined(&mut self, paths: &Paths) -> Chosen<Key> {
@@ -219,31 +200,26 @@ impl<'a> Selector<'a> {
                 && (self.scope.subagents || !read.subagent)
         });
         let distinct: Vec<_> = in_scope.filter(|read| seen.insert(&read.path)).collect();
-        let items = distinct
-            .iter()
-            .take(self.limits.items)
-            .map(|read| self.raw.name(paths.label(&read.path)))
-            .collect();
+        let first = distinct.iter().take(self.limits.items);
+        let items = first.map(|read| self.raw.name(paths.label(&read.path))).collect();
         Chosen { items, total: distinct.len() }
     }
 
-    /// The commands that matter most, in their order.
-    fn commands(&mut self, paths: &Paths) -> Vec<CommandRow> {
-        let (Evidence { session, audit, bearing, .. }, cited) = (self.evidence, &self.cited);
+    /// The indices of the commands that matter most, in their order.
+    fn chosen_commands(&self) -> Vec<usize> {
+        let (audit, cited) = (&self.evidence.audit, &self.cited);
         let mut repeats = FxHashMap::<_, usize>::default();
         let mut ranked = Vec::new();
-        for (index, command) in
-            self.trace.commands.iter().enumerate().rev().filter(|(_, command)| {
-                self.scope.holds(&command.step) || cited.contains(&command.step.id)
-            })
-        {
+        let commands = self.trace.commands.iter().enumerate().rev();
+        let is_wanted = |step: &Step| self.scope.holds(step) || cited.contains(&step.id);
+        for (index, command) in commands.filter(|(_, it)| is_wanted(&it.step)) {
             let is_essential = cited.contains(&command.step.id)
                 || audit.last_test.as_ref().is_some_and(|run| run.command == index);
             let later = repeats.entry(Arc::as_ptr(&command.effects)).or_default();
             *later += 1;
             ranked.push((!is_essential, *later > REPEATS, is_routine(command), Reverse(index)));
         }
-        let is_folded = self.limits.is_page && self.limits.text != usize::MAX;
+        let is_folded = self.limits.has_budget();
         // The diff comes first, so the commands never have more than a part of a page.
         let most = if is_folded { (self.limits.items / 3).max(64) } else { self.limits.items };
         if ranked.len() > most {
@@ -258,14 +234,19 @@ impl<'a> Selector<'a> {
         });
         let mut indices: Vec<_> = ranked.into_iter().map(|(.., Reverse(index))| index).collect();
         indices.sort_unstable();
+        indices
+    }
 
+    fn commands(&mut self, paths: &Paths) -> Vec<CommandRow> {
+        let (Evidence { session, bearing, .. }, cited) = (self.evidence, &self.cited);
+        let (indices, is_folded) = (self.chosen_commands(), self.limits.has_budget());
         let mut runs = audit::runs_among(self.trace, session, &indices);
         if self.limits.is_page {
             // Of a line's several checks, its row tells of a failure, else of the tests.
             runs.sort_by_key(|run| (run.verdict == Verdict::Failed, run.kind == CheckKind::Test));
         }
         let runs: FxHashMap<_, _> = runs.into_iter().map(|run| (run.command, run)).collect();
-        let ran = |index: usize| {
+        let row = |index: usize| {
             let command = &self.trace.commands[index];
             let (line_kind, output_kind) = self.evidence.kinds_of(command);
             let run = runs.get(&index).copied();
@@ -292,7 +273,7 @@ impl<'a> Selector<'a> {
                 run,
             }
         };
-        indices.into_iter().map(ran).collect()
+        indices.into_iter().map(row).collect()
     }
 
     fn findings(&mut self) -> Vec<FindingRow> {
@@ -320,14 +301,14 @@ impl<'a> Selector<'a> {
         })
     }
 
-    fn marks(&self) -> Vec<Mark> {
+    fn marks(&self) -> Vec<CommandMark> {
         let Self { evidence, scope, cited, .. } = self;
         let is_allowed = |step: &Step| {
             step.id.session == 0
                 && scope.flags_allow(step)
                 && (scope.subagents || !step.id.is_subagent())
         };
-        let mark = |command: &Command| Mark {
+        let mark = |command: &Command| CommandMark {
             order: command.step.order,
             id: command.step.id,
             failed: command.outcome.failed() && !is_routine(command),

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use chrono::{DateTime, Utc};
+
 use super::excerpt::Key;
 use super::raw_texts::RawTexts;
 use super::scope::Scope;
-use super::selection::{Log, SessionRow, Source};
+use super::selection::{LogRow, SessionRow, SourceRow};
 use crate::evidence::Evidence;
 use crate::files;
-use crate::trace::{LogSummary, Step, Trace};
+use crate::trace::{LogSummary, Source, Step, Trace};
 
 /// The main session, with the logs and the damage of all.
-pub(super) fn main<'a>(evidence: &'a Evidence, scope: Scope, raw: &mut RawTexts<'a>) -> Source {
+pub(super) fn main<'a>(evidence: &'a Evidence, scope: Scope, raw: &mut RawTexts<'a>) -> SourceRow {
     let trace = &evidence.session.trace;
     let source = &trace.source;
-    let log = |log: &LogSummary| Log {
+    let log = |log: &LogSummary| LogRow {
         path: path(&log.path, raw),
         lines: log.lines,
         unreadable: log.unreadable.iter().map(|fault| (fault.line, fault.why)).collect(),
@@ -30,7 +32,7 @@ pub(super) fn main<'a>(evidence: &'a Evidence, scope: Scope, raw: &mut RawTexts<
     }
     let notes = trace.sources().flat_map(|source| source.gaps.iter().chain(&source.remarks));
     let is_hidden = |step: &Step| scope.holds_edit(step) && !scope.holds(step);
-    Source {
+    SourceRow {
         client: source.client,
         logs,
         version: source.client_version.as_deref().map(|version| raw.name(version)),
@@ -55,7 +57,7 @@ fn folded<'n>(notes: impl Iterator<Item = &'n String>) -> Vec<String> {
 
 pub(super) fn all<'a>(evidence: &'a Evidence, raw: &mut RawTexts<'a>) -> Vec<SessionRow> {
     let trace = &evidence.session.trace;
-    let row = |source: &'a crate::trace::Source| SessionRow {
+    let row = |source: &'a Source| SessionRow {
         label: source.label(),
         client: source.client,
         id: raw.name(&*source.id),
@@ -70,7 +72,7 @@ fn path(path: &std::path::Path, raw: &mut RawTexts) -> Key {
     raw.name(files::absolute(path).display().to_string())
 }
 
-fn last_time(trace: &Trace, session: u32) -> i64 {
+fn last_time(trace: &Trace, session: u32) -> Option<DateTime<Utc>> {
     let own = trace.steps().filter(|step| step.id.session == session);
-    own.map(|step| step.time).max().unwrap_or_default()
+    DateTime::from_timestamp_millis(own.map(|step| step.time).max().filter(|&time| time != 0)?)
 }

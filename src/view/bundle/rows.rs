@@ -10,7 +10,8 @@ use super::html::{Links, plain, quoted};
 use super::items::{Items, Whole, between, is_file, is_words};
 use super::{diff, tone};
 use crate::bundle::Depth;
-use crate::bundle::entries::ending;
+use crate::bundle::Fact;
+
 use crate::bundle::sections::{Block, Item, Section, Topic};
 use crate::trace::{Id, Series};
 use crate::view::entry::Tone;
@@ -204,7 +205,7 @@ impl<'a> Rows<'a> {
             (series, Some(text)) => {
                 if series != Series::Edit {
                     row.command = Some(first_line(text.trim_start_matches("$ ")));
-                    let tone = |what| ending(what).map_or(Tone::Plain, tone);
+                    let tone = |what| Fact::parse(what).map_or(Tone::Plain, tone);
                     row.facts.extend(whole.map(|it| (tone(it.what), it.what.to_owned())));
                 }
                 row.fold = Some(Text::of(id, text));

@@ -9,11 +9,7 @@ use crate::bundle::select::{Background, BackgroundRow, MessageRow, RefusalRow, S
 use crate::bundle::words::FETCHED;
 use crate::trace::PromptKind;
 
-pub(in crate::bundle::render) fn goal(
-    selection: &Selection,
-    plan: &Plan,
-    language: Language,
-) -> String {
+pub(crate) fn goal(selection: &Selection, plan: &Plan, language: Language) -> String {
     let goal = Goal { selection, plan, language };
     let (shown, hidden): (Vec<_>, Vec<_>) =
         selection.prompts.items.iter().partition(|prompt| plan.shows(prompt.text));
@@ -29,10 +25,9 @@ pub(in crate::bundle::render) fn goal(
         hidden.last().map(|it| it.step.id),
         language,
     );
-    let unshown = selection
-        .background
-        .iter()
-        .filter(|it| matches!(it.kind, Background::Fetched { .. }) && !plan.shows(it.text));
+    let fetched =
+        selection.background.iter().filter(|it| matches!(it.kind, Background::Fetched { .. }));
+    let unshown = fetched.filter(|it| !plan.shows(it.text));
     let comments = left_out(unshown.clone().count(), unshown.map(|it| it.step.id).next(), language);
     let entries = entries.into_iter().map(|(_, entry)| entry);
     or_none(entries.chain([rest, comments, goal.earlier()]).collect(), language)
@@ -52,7 +47,13 @@ impl Goal<'_> {
             PromptKind::MidTurn => say!(language, " · typed mid-turn", " · 执行中输入"),
             PromptKind::Answer => say!(language, " · answer to a question", " · 对提问的回答"),
         };
-        quotation(self.selection, self.plan, step.id, *text, &(kind + &rewound(step, language)))
+        quotation(
+            self.selection,
+            self.plan,
+            step.id,
+            *text,
+            &(kind + &rewound(step.rewound, language)),
+        )
     }
 
     fn refusal(&self, RefusalRow { step, call, reason, .. }: &RefusalRow) -> String {
@@ -87,9 +88,8 @@ impl Goal<'_> {
                 let names = [author, place]
                     .into_iter()
                     .flatten()
-                    .map(|&key| format!(" · {}", short(&self.selection.texts[key], INLINE)));
-                let [english, chinese] = FETCHED;
-                say!(language, " · {english}", " · {chinese}") + &names.collect::<String>()
+                    .map(|&key| format!(" · {}", self.selection.inline(key)));
+                format!(" · {}{}", language.pick(FETCHED), String::from_iter(names))
             }
         };
         quotation(self.selection, self.plan, step.id, *text, &remark)
@@ -102,11 +102,11 @@ impl Goal<'_> {
         if earlier.total == 0 {
             return String::new();
         }
-        let line = |it: &&MessageRow<()>| {
+        let line = |&&MessageRow { step, text, .. }: &&MessageRow<()>| {
             format!(
                 "- **{}** {}\n",
-                it.step.id,
-                short(&self.selection.texts[it.text], self.plan.room(it.text))
+                step.id,
+                short(&self.selection.texts[text], self.plan.room(text))
             )
         };
         let lead =

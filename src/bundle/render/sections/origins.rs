@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Language;
 use crate::audit::Rule;
-use crate::bundle::render::markdown::{INLINE, short};
+use crate::bundle::render::markdown::{first_few, short};
 use crate::bundle::render::plan::Plan;
 use crate::bundle::render::say;
 use crate::bundle::select::{File, Reason, Selection, SessionRow};
@@ -19,10 +19,7 @@ const NAMED: usize = 4;
 const UNEXPLAINED_STRETCHES: usize = 24;
 
 /// How much of the diff the logs explain, and what they do not.
-pub(in crate::bundle::render) fn explained(
-    selection: &Selection,
-    language: Language,
-) -> Option<String> {
+pub(crate) fn explained(selection: &Selection, language: Language) -> Option<String> {
     let files = &selection.changes.files;
     let Counts { written, by_command, unexplained } =
         files.iter().flat_map(|file| &file.spans).sum();
@@ -54,33 +51,25 @@ pub(in crate::bundle::render) fn explained(
         let foreign = selection.findings.iter().find(|found| found.rule == Rule::ForeignChange);
         let is_open = |file: &&File| file.spans.iter().any(|span| span.by.is_none());
         // The finding names the files that no log knows at all.
-        let mut open: Vec<_> = files
-            .iter()
-            .filter(is_open)
-            .filter(|file| foreign.is_none() || file.is_mentioned)
-            .collect();
+        let is_unnamed = |file: &&File| foreign.is_none() || file.is_mentioned;
+        let mut open: Vec<_> = files.iter().filter(is_open).filter(is_unnamed).collect();
         open.sort_by_key(|file| file.rank);
         let place = |file: &&File| {
             let lines = lines(file, NAMED, |span| span.by.is_none());
-            format!("{} {lines}", short(&selection.texts[file.label], INLINE))
+            format!("{} {lines}", selection.inline(file.label))
         };
         if !open.is_empty() {
-            text += &format!(" ({})", some(open.iter().map(place), NAMED, "; "));
+            text += &format!(" ({})", first_few(open.iter().map(place), NAMED, "; "));
         }
     }
     Some(text + &say!(language, ".", "。"))
 }
 
 /// Each session, if there are several.
-pub(in crate::bundle::render) fn sessions(
-    selection: &Selection,
-    language: Language,
-) -> Option<String> {
+pub(crate) fn sessions(selection: &Selection, language: Language) -> Option<String> {
     let one = |session: &SessionRow| {
         let (count, lines) = (session.lines_written, counted(session.lines_written, "line"));
-        let day =
-            chrono::DateTime::from_timestamp_millis(session.time).filter(|_| session.time != 0);
-        let day = day.map(|day| day.format(" %F").to_string()).unwrap_or_default();
+        let day = session.time.map(|time| time.format(" %F").to_string()).unwrap_or_default();
         format!("{} {}{day}", session.label, session.client)
             + &say!(language, " ({lines})", "（{count} 行）")
     };
@@ -95,35 +84,26 @@ pub(in crate::bundle::render) fn sessions(
 }
 
 /// The lines above a file's diff. A statement that is already `quoted` is only cited.
-pub(in crate::bundle::render) fn reasons(
+pub(crate) fn reasons(
     selection: &Selection,
     plan: &Plan,
     file: &File,
     quoted: &mut FxHashSet<Id>,
     language: Language,
 ) -> String {
-    let name = short(&selection.texts[file.label], INLINE);
+    let name = selection.inline(file.label);
     let is_open = file.spans.iter().any(|span| span.by.is_none());
     let is_one = file.reasons.len() == 1 && file.reasons[0].spans.len() == file.spans.len();
     let mut line = |Reason { items, prompt, said, spans, is_guess }: &Reason| {
+        let is_its = |span: &Span| spans.binary_search_by_key(&span.from, |it| it.from).is_ok();
         let place = if is_one || spans.is_empty() {
             String::new()
         } else {
-            format!(
-                " {}",
-                lines(file, NAMED, |span| spans
-                    .binary_search_by_key(&span.from, |it| it.from)
-                    .is_ok())
-            )
+            format!(" {}", lines(file, NAMED, is_its))
         };
-        let items = some(items.iter().map(|id| format!("[{id}]")), NAMED, " ");
-        let [english, chinese] =
-            PERHAPS.map(|it| if *is_guess { format!("{it} ") } else { String::new() });
-        let mut text = say!(
-            language,
-            "- {name}{place}: {english}{items}",
-            "- {name}{place}：{chinese}{items}"
-        );
+        let items = first_few(items.iter().map(|id| format!("[{id}]")), NAMED, " ");
+        let items = if *is_guess { format!("{} {items}", language.pick(PERHAPS)) } else { items };
+        let mut text = say!(language, "- {name}{place}: {items}", "- {name}{place}：{items}");
         text.extend(prompt.map(|id| say!(language, " for [{id}]", "，为 [{id}]")));
         if let Some((id, key)) = *said {
             text += &say!(language, ", after [{id}]", "，在 [{id}] 之后");
@@ -155,13 +135,5 @@ fn lines(file: &File, most: usize, is_wanted: impl Fn(&Span) -> bool) -> String 
         (from, to) if from == to => from.to_string(),
         (from, to) => format!("{from}–{to}"),
     };
-    some(stretches.map(spelt), most, ", ")
-}
-
-fn some(all: impl Iterator<Item = String>, most: usize, between: &str) -> String {
-    let mut named: Vec<_> = all.take(most + 1).collect();
-    if let Some(more) = named.get_mut(most) {
-        *more = "…".to_owned();
-    }
-    named.join(between)
+    first_few(stretches.map(spelt), most, ", ")
 }

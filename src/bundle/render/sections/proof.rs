@@ -3,7 +3,7 @@
 use super::{left_out, or_none};
 use crate::Language;
 use crate::audit::State;
-use crate::bundle::render::markdown::{INLINE, short};
+use crate::bundle::render::markdown::{citations, short};
 use crate::bundle::render::plan::Plan;
 use crate::bundle::render::say;
 use crate::bundle::select::{Key, Selection, TestRow};
@@ -23,10 +23,14 @@ pub(crate) fn tests(selection: &Selection, plan: &Plan, language: Language) -> S
         let TestRow { state, path, cites, .. } = &tests[0];
         let most =
             if *state == State::Passed || *state == State::Unknown { GLANCED } else { LISTED };
-        let names =
-            some(selection, tests.iter().map(|test| test.name), most.max(room / ROOM), language);
-        let path = short(&selection.texts[*path], INLINE);
-        let cites: String = cites.iter().map(|id| format!(" [{id}]")).collect();
+        let names = names_of(
+            selection,
+            tests.iter().map(|test| test.name),
+            most.max(room / ROOM),
+            language,
+        );
+        let path = selection.inline(*path);
+        let cites = citations(cites);
         let line = format!("- **{state}** {path}: {names}{cites}\n");
         if text.len() + line.len() > room {
             break;
@@ -45,7 +49,7 @@ pub(crate) fn tests_at_a_glance(selection: &Selection, language: Language) -> Op
         }
         format!(
             "{count} {state} ({})",
-            some(selection, tests.iter().map(|it| it.name), GLANCED, language)
+            names_of(selection, tests.iter().map(|it| it.name), GLANCED, language)
         )
     };
     let counts: Vec<_> =
@@ -57,7 +61,7 @@ pub(crate) fn tests_at_a_glance(selection: &Selection, language: Language) -> Op
 
 pub(crate) fn uncommitted(selection: &Selection, language: Language) -> Option<String> {
     let (id, files) = (selection.last_test.as_ref()?.id, &selection.proof.uncommitted);
-    let names = some(selection, files.iter().copied(), GLANCED, language);
+    let names = names_of(selection, files.iter().copied(), GLANCED, language);
     (!files.is_empty()).then(|| {
         say!(
             language,
@@ -67,7 +71,7 @@ pub(crate) fn uncommitted(selection: &Selection, language: Language) -> Option<S
     })
 }
 
-fn some(
+fn names_of(
     selection: &Selection,
     names: impl ExactSizeIterator<Item = Key>,
     most: usize,

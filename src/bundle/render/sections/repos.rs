@@ -1,16 +1,12 @@
 //! Each repository's state, and the anchors by which a reviewer verifies it.
 
 use crate::Language;
-use crate::bundle::render::markdown::{self, Block, INLINE, short};
+use crate::bundle::render::markdown::{self, Block};
 use crate::bundle::render::plan::Plan;
 use crate::bundle::render::say;
-use crate::bundle::select::{Anchors, Selection};
+use crate::bundle::select::{RepoRow, Selection};
 
-pub(in crate::bundle::render) fn state(
-    selection: &Selection,
-    plan: &Plan,
-    language: Language,
-) -> String {
+pub(crate) fn state(selection: &Selection, plan: &Plan, language: Language) -> String {
     let listing = |key, total: usize| {
         let shown = selection.texts[key].start(plan.room(key)).head;
         let block = if shown.is_empty() {
@@ -18,20 +14,12 @@ pub(in crate::bundle::render) fn state(
         } else {
             Block::new("text").lines(&shown).finish()
         };
-        match total.saturating_sub(shown.lines().count()) {
-            0 => block,
-            more => {
-                block
-                    + &say!(
-                        language,
-                        "… and {more} more; git lists them.\n",
-                        "… 另有 {more} 项，可用 git 查看。\n"
-                    )
-            }
-        }
+        let more = total.saturating_sub(shown.lines().count());
+        let rest = say!(if more > 0, language, "… and {more} more; git lists them.\n", "… 另有 {more} 项，可用 git 查看。\n");
+        block + &rest
     };
-    let one = |repo: &Anchors| {
-        let root = short(&selection.texts[repo.root], INLINE);
+    let one = |repo: &RepoRow| {
+        let root = selection.inline(repo.root);
         let mut text = match repo.dirty {
             _ if repo.end.is_some() => say!(
                 language,
@@ -61,13 +49,9 @@ pub(in crate::bundle::render) fn state(
     per_repo(selection, plan, language, "\n", one)
 }
 
-pub(in crate::bundle::render) fn anchors(
-    selection: &Selection,
-    plan: &Plan,
-    language: Language,
-) -> String {
-    let name = |key| short(&selection.texts[key], INLINE);
-    let one = |repo: &Anchors| {
+pub(crate) fn anchors(selection: &Selection, plan: &Plan, language: Language) -> String {
+    let name = |key| selection.inline(key);
+    let one = |repo: &RepoRow| {
         let git = |arguments: &str| {
             markdown::command("git -C ", &selection.texts[repo.root].head, arguments)
         };
@@ -110,19 +94,13 @@ fn per_repo(
     plan: &Plan,
     language: Language,
     between: &str,
-    one: impl Fn(&Anchors) -> String,
+    one: impl Fn(&RepoRow) -> String,
 ) -> String {
-    match &selection.changes.repos[..] {
-        [] => say!(language, "No repository.\n", "没有仓库。\n"),
-        repos => repos
-            .iter()
-            .take(plan.repos)
-            .map(one)
-            .chain(
-                (repos.len() > plan.repos)
-                    .then(|| super::left_out(repos.len() - plan.repos, None, language)),
-            )
-            .collect::<Vec<_>>()
-            .join(between),
+    let repos = &selection.changes.repos;
+    if repos.is_empty() {
+        return say!(language, "No repository.\n", "没有仓库。\n");
     }
+    let more = repos.len().saturating_sub(plan.repos);
+    let rest = (more > 0).then(|| super::left_out(more, None, language));
+    Vec::from_iter(repos.iter().take(plan.repos).map(one).chain(rest)).join(between)
 }
