@@ -1,12 +1,13 @@
 //! The manual says what the program does.
 
+mod commands;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::inn::{FAILED, Inn, PASSED, RIGHT, WRONG};
-use crate::sandbox::{Run, Sandbox, assert_has};
+use crate::sandbox::{Sandbox, assert_has, rows};
 use crate::session::Session;
 
 fn in_project(name: &str) -> PathBuf {
@@ -19,16 +20,6 @@ fn read(name: &str) -> String {
 
 fn entries(folder: &str) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(in_project(folder)).unwrap().map(|entry| entry.unwrap().path())
-}
-
-#[test]
-fn the_readme_shows_a_piece_of_a_real_bundle() {
-    let readme = read("README.md");
-    let piece = readme.split_once("```markdown\n").unwrap().1.split_once("```").unwrap().0;
-    assert_has(
-        &Sandbox::new().page(in_project("testdata/claude.jsonl").to_str().unwrap(), &[]),
-        piece,
-    );
 }
 
 #[test]
@@ -49,10 +40,10 @@ fn every_link_leads_to_a_file_and_a_heading() {
             .trim_start_matches(['#', ' '])
             .to_lowercase()
             .replace(' ', "-")
-            .replace(['`', ',', ':'], "")
+            .replace(['`', ',', '.', ':', '\''], "")
     };
     for page in entries("docs")
-        .chain([in_project("README.md")])
+        .chain(["README.md", "CHANGELOG.md"].map(in_project))
         .filter(|path| path.extension().is_some_and(|it| it == "md"))
     {
         let text = fs::read_to_string(&page).unwrap();
@@ -104,36 +95,14 @@ fn every_field_of_the_json_is_described() {
     }
 }
 
-/// The shell blocks of a page, from one heading to another.
-fn script(page: &str, from: &str, to: &str) -> String {
-    let page = read(page);
-    let part = page.split_once(from).unwrap().1.split_once(to).unwrap().0;
-    part.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0).collect()
-}
-
-/// Runs it where an agent has just mended `stay.py`, and gives what it prints.
-fn run_after_a_fix(script: &str) -> String {
-    let inn = Inn::new();
-    let mut agent = inn.agent(1);
-    agent.prompt("Guests pay for a night too many").run("pytest", FAILED, 1).run("pip list", "", 0);
-    agent.edit("stay.py", WRONG, RIGHT).run("pytest", PASSED, 0);
-    inn.sandbox.install("casefile", &format!("exec '{}' \"$@\"", env!("CARGO_BIN_EXE_casefile")));
-    inn.sandbox.write(".gitconfig", "[user]\nname = dev\nemail = dev@example.com\n");
-    Run::of(inn.sandbox.program("sh").current_dir(&inn.root).args(["-ec", script]), "")
-        .exits(0)
-        .stdout
-}
-
 #[test]
-fn the_readme_leads_from_a_change_to_a_branch_that_passes() {
-    let printed = run_after_a_fix(&script("README.md", "## From a change", "## Speed"));
-    assert_has(&printed, "A date library");
-}
-
-#[test]
-fn the_guide_can_be_followed() {
-    let steps = script("docs/guide.md", "## 2.", "## Completions").replace("BUNDLE", "\"$B\"");
-    let printed = run_after_a_fix(&format!("B=$(casefile)\n{steps}"));
-    assert_has(&printed, "4 passed");
-    assert_has(&printed, "Written by E1");
+fn a_run_covers_a_failure_where_the_table_says_so() {
+    let page = read("docs/findings.md");
+    let table = page.split_once("| This failed |").unwrap().1.split_once("\n\n").unwrap().0;
+    for row in table.lines().skip(2) {
+        let cells: Vec<_> = row.split('|').map(|cell| cell.trim_matches([' ', '`'])).collect();
+        let session = Session::new().prompt("Go").run(cells[1], "error", 1).run(cells[2], "", 0);
+        let rules = rows(&session.evidence(), "findings", &["rule"]).join(" ");
+        assert_eq!(rules, if cells[3] == "yes" { "" } else { "last-run-failed" }, "{row}");
+    }
 }

@@ -1,4 +1,4 @@
-//! The real clients, driven by a scripted model. `docs/ask.md` says how to run this.
+//! The real clients, driven by a scripted model. `docs/agents.md` says how to run this.
 
 mod access;
 mod afar;

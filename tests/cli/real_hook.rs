@@ -1,4 +1,4 @@
-//! The skill and the hook in the real Claude Code and Codex. `docs/ask.md` says how to run such tests.
+//! The skill and the hook in the real Claude Code and Codex. `docs/agents.md` says how to run such tests.
 
 use serde_json::json;
 
