@@ -4,7 +4,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::revise;
+use super::reopen;
 use crate::audit::Rule;
 use crate::bundle::{FIELDS, FieldKind};
 use crate::check::{self, Exempt, Outcome, Policy};
@@ -16,7 +16,7 @@ pub(crate) fn check_all(paths: &[PathBuf], strict: bool, verify: bool, cwd: &Pat
     // Many documents share their folders, and patterns are costly to compile.
     let known = Mutex::new(HashMap::new());
     check::check_all(paths, &|path, marker| {
-        let folders = revise::folders_of(&files::normalise(&cwd.join(path)), marker);
+        let folders = reopen::folders_of(&files::normalise(&cwd.join(path)), marker);
         let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
         let policy = match known.entry(folders) {
             Entry::Occupied(entry) => entry.into_mut(),

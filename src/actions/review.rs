@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::check::policy;
 use super::make::FILE_PREFIX;
-use super::revise;
+use super::reopen;
 use crate::bundle::{Document, FieldKind, Marker, RecordedVerdict, find};
 use crate::check::{self, Diagnostic, Policy, Severity};
 use crate::relay::agent::{Agent, Host, Roster};
@@ -37,7 +37,7 @@ pub(crate) struct Order {
 impl Gated {
     pub(crate) fn open(path: &Path, cwd: &Path) -> Result<Self> {
         let document = Document::read(path)?;
-        let policy = Policy { verify: true, ..policy(revise::settings_of(&document, cwd)?, cwd)? };
+        let policy = Policy { verify: true, ..policy(reopen::settings_of(&document, cwd)?, cwd)? };
         let mut diagnostics = check::check_file(path, &policy)?;
         // Optional fields that stay blank would bury the verdict in every round.
         diagnostics.retain(|it| it.severity == Severity::Error || it.rule != "blank-field");
@@ -67,7 +67,7 @@ impl Gated {
         let marker = self.document.own_marker()?;
         let verdict =
             RecordedVerdict::new(marker, verdict.to_string(), reviewer, report.round, open);
-        let (current, _lock) = revise::open_locked(&self.document.path)?;
+        let (current, _lock) = reopen::open_locked(&self.document.path)?;
         current.save(&verdict.record(&current, &self.redactor.redact(&report.remarks())))
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Surroundings;
-use super::revise::{drift_of, gather_again, logs_of, settings_of};
+use super::reopen::{drift_of, gather_again, logs_of, settings_of};
 use crate::bundle::{self, Document, Pack};
 use crate::evidence::Evidence;
 use crate::shell::paths::within;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::revise::settings_of;
+use super::reopen::settings_of;
 use crate::bundle::{self, Document, Stamp};
 use crate::repo::Checkouts;
 use crate::{Result, files};

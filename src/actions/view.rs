@@ -2,13 +2,12 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Surroundings;
 use super::make::{Made, Order, Out, make};
-use super::revise::{drift_of, gather_again, logs_of};
+use super::reopen::{drift_of, foreign_folder, gather_again, logs_of};
 use super::show::show;
 use crate::bundle::entries::Changed;
 use crate::bundle::sections::{Item, Topic, items, sections};
@@ -16,7 +15,7 @@ use crate::bundle::{Depth, Document, Form, Pack, WholeFile};
 use crate::files::{self, Access};
 use crate::settings::Settings;
 use crate::view::{self, Site, Subject};
-use crate::{Bundle, Error, Options, Result, repo};
+use crate::{Bundle, Error, Options, Result};
 
 pub(crate) fn site(subject: Subject, around: Surroundings) -> Result<Site> {
     let root = files::project_root(&around.cwd).to_owned();
@@ -70,7 +69,8 @@ fn deepen(
     let mut has_all_logs = false;
     if let Ok((logs, lost)) = logs_of(marker, None, around) {
         let now = gather_again(document, logs, false, around).ok();
-        if let Some(now) = now.filter(|now| is_own || may_reach(document, now, &around.cwd)) {
+        let stays_here = |now: &Bundle| foreign_folder(document, now, false, &around.cwd).is_none();
+        if let Some(now) = now.filter(|now| is_own || stays_here(now)) {
             has_all_logs = lost.is_empty();
             depth.add_logged(&now, document.citations().map(|(_, id)| id))?;
             // The page is about the change as it was. A diff that has moved on is of no use to it.
@@ -85,18 +85,6 @@ fn deepen(
         depth.add_packed(pack);
     }
     Ok(())
-}
-
-/// A bundle that came with a project must not draw another project's work onto a page, which may
-/// be sent on. One that was written here is still private to its owner.
-fn may_reach(document: &Document, now: &Bundle, cwd: &Path) -> bool {
-    let is_private = document.path.metadata().is_ok_and(|it| it.permissions().mode() & 0o077 == 0);
-    let (here, evidence) = (repo::roots_of([&*document.path, cwd]), &now.evidence);
-    let starts = evidence.session.trace.sources().filter_map(|it| it.cwd.as_deref().map(Path::new));
-    let mut reached = evidence.repos.iter().map(|repo| &*repo.root).chain(starts);
-    let is_here =
-        |place| here.iter().any(|root| repo::is_in_project(place, &repo::project_of(root)));
-    is_private || reached.all(is_here)
 }
 
 /// The whole diffs of a bundle that lacks some, if a checkout here has exactly its change.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::context::read_input;
 use super::{Context, print};
-use crate::actions::revise::{self, Answers};
+use crate::actions::declare::{Answers, declare};
 use crate::bundle::{FIELDS, FieldKind};
 use crate::{Error, Result, files};
 
@@ -82,7 +82,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     });
     let (bundle, accepted) = (context.resolve(&args.bundle), accepted.collect::<Result<_>>()?);
     print::with_notes(|notes| {
-        revise::declare(&bundle, answers, accepted, args.force, &context.cwd, notes)
+        declare(&bundle, answers, accepted, args.force, &context.cwd, notes)
     })?;
     print::path(&bundle).map(|()| ExitCode::SUCCESS)
 }

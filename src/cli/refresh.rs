@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::{Context, print, source};
 use crate::Result;
-use crate::actions::revise;
+use crate::actions::refresh::refresh;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -31,7 +31,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
     let around = source::surroundings(context)?;
     let pack = (args.pack || args.no_pack).then_some(args.pack);
     print::with_notes(|notes| {
-        revise::refresh(&bundle, source.as_deref(), pack, args.force, &around, notes)
+        refresh(&bundle, source.as_deref(), pack, args.force, &around, notes)
     })?;
     print::path(&bundle).map(|()| ExitCode::SUCCESS)
 }

@@ -170,3 +170,27 @@ fn a_strangers_bundle_draws_in_no_other_project() {
     assert_has(&sandbox.run_in("shared", &["refresh", "b.md"]).exits(2).stderr, "not this project");
     sandbox.run_in("inn", &["refresh", "../shared/b.md"]).exits(0);
 }
+
+#[test]
+fn a_strangers_bundle_draws_in_no_session_from_elsewhere() {
+    let sandbox = filed("");
+    sandbox.repo("shop", &[]);
+    sandbox.write("diary/monday.txt", "");
+    let own = sandbox.path("log.jsonl").display().to_string();
+    for folder in ["shop", "diary"] {
+        let session = Session::within(sandbox.path(folder)).prompt("Look");
+        let text = session.text().replace("7d1c0000", "7d1c0001");
+        let far = sandbox.write("far.jsonl", text).display().to_string();
+        for logs in [&[&*far][..], &[&own, &far]] {
+            sandbox.run(&[logs, &["--repo", "inn", "--out", "inn/b.md"]].concat()).exits(0);
+            sandbox.run_in("inn", &["refresh", "b.md"]).exits(0);
+            let as_cloned = std::os::unix::fs::PermissionsExt::from_mode(0o644);
+            std::fs::set_permissions(sandbox.path("inn/b.md"), as_cloned).unwrap();
+            let refusal = sandbox.run_in("inn", &["refresh", "b.md"]).exits(2).stderr;
+            assert_has(&refusal, &format!("{folder}, which is not this project"));
+            // A log that the user names is not the marker's doing.
+            let run = sandbox.run_in("inn", &["refresh", "b.md", "--source", logs[0]]);
+            run.exits(if logs.len() == 1 { 0 } else { 2 });
+        }
+    }
+}

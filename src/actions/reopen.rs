@@ -1,120 +1,15 @@
-//! Comes back to a bundle: to renew it, or to declare in it.
+//! What the commands that come back to a bundle share: its settings, its logs and its evidence now.
 
 use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::{Surroundings, make};
-use crate::bundle::{self, Answer, Document, FieldKind, Form, Marker, StoredSession};
+use super::Surroundings;
+use crate::bundle::{Document, Marker, StoredSession};
 use crate::client::Address;
 use crate::evidence::{Request, Start};
 use crate::settings::Settings;
-use crate::{Bundle, Error, Options, Result, extract, file_kind, files, redact, repo};
-
-pub(crate) type Answers = Vec<(&'static FieldKind, Vec<String>)>;
-
-/// `source` stands in for the log of the bundle's main session. `pack` gives it a pack, or takes
-/// that away.
-pub(crate) fn refresh(
-    path: &Path,
-    source: Option<&Path>,
-    pack: Option<bool>,
-    force: bool,
-    around: &Surroundings,
-    notes: &mut Vec<String>,
-) -> Result<()> {
-    let (old, _lock) = open_locked(path)?;
-    let had_pack = !old.own_marker()?.pack.is_empty();
-    if !old.evidence_is_intact() && !force {
-        let message = format!(
-            "the evidence in {} was edited, and a refresh would lose that",
-            old.path.display()
-        );
-        return Err(Error::new(message)
-            .with_hint("move your words into the declaration, then refresh with --force"));
-    }
-    let (logs, lost) = logs_of(old.own_marker()?, source, around)?;
-    if let Some(lost) = lost.first().filter(|_| !force) {
-        return Err(Error::new(lost).with_hint("--force renews the bundle without that session"));
-    }
-    let mut now = gather_again(&old, logs, true, around)?;
-    notes.extend_from_slice(&now.evidence.notes);
-    if !force {
-        refuse_strangers_reach(&old, &now, around)?;
-    }
-    let pack = pack.unwrap_or(had_pack).then(|| now.pack()).transpose()?;
-    let written = now.write(Form::Markdown)?;
-    notes.extend(written.remarks);
-    // An editor takes no lock, so take the author's words as they are now.
-    let current = Document::read(&old.path)?;
-    let text = bundle::refresh(&current, written.text)?;
-    let is_own = had_pack && !file_kind::pack_of(path).is_symlink();
-    make::save_pack(path, pack.as_deref(), force || is_own)?;
-    current.save(&text)
-}
-
-/// `accepted` has a rule and a reason for each finding. With `force`, earlier words are replaced.
-pub(crate) fn declare(
-    path: &Path,
-    answers: Answers,
-    accepted: Vec<(String, String)>,
-    force: bool,
-    cwd: &Path,
-    notes: &mut Vec<String>,
-) -> Result<()> {
-    let (document, _lock) = open_locked(path)?;
-    let redactor = settings_of(&document, cwd)?.redactor;
-    let mut redacted = Vec::new();
-    for (kind, texts) in answers {
-        let text = if let [only] = &texts[..] {
-            only.clone()
-        } else {
-            texts.iter().map(|text| format!("- {}\n", text.trim())).collect()
-        };
-        if Answer::of(&text) == Answer::Blank {
-            return Err(Error::new(format!(
-                "the answer for --{} is blank or a placeholder",
-                kind.key
-            ))
-            .with_hint("nothing was written"));
-        }
-        let answer = redactor.redact(&text);
-        if redact::count_masked(&answer) > redact::count_masked(&text) {
-            notes.push(format!("note: masked a value in the answer for --{}", kind.key));
-        }
-        redacted.push((kind, answer));
-    }
-    let mut reasons = Vec::new();
-    for (rule, text) in accepted {
-        if Answer::of(&text) != Answer::Given {
-            let message = format!("--accept gives no reason for `{rule}`");
-            return Err(Error::new(message).with_hint("say why it may stand; nothing was written"));
-        }
-        reasons.push((rule, redactor.redact(&text)));
-    }
-    let text = bundle::declare(&document, &redacted, force)?;
-    document.save(&bundle::accept(&document, text, &reasons, force)?)
-}
-
-/// A bundle that came with a project must not draw another project's work into it. One that
-/// was written here is still private to its owner.
-fn refuse_strangers_reach(document: &Document, now: &Bundle, around: &Surroundings) -> Result<()> {
-    if document.path.metadata().is_ok_and(|file| file.permissions().mode() & 0o077 == 0) {
-        return Ok(());
-    }
-    let here = repo::roots_of([&document.path, &around.cwd]);
-    let cwd = now.evidence.session.trace.source.cwd.as_deref().map(Path::new);
-    let reached = repo::roots_of(now.evidence.repos.iter().map(|repo| &*repo.root).chain(cwd));
-    let Some(far) = reached.iter().find(|root| !here.is_empty() && !here.contains(root)) else {
-        return Ok(());
-    };
-    let message = format!(
-        "{} leads to {}, which is not this project",
-        document.path.display(),
-        far.display()
-    );
-    Err(Error::new(message).with_hint("if the bundle is yours, refresh it there or with --force"))
-}
+use crate::{Bundle, Error, Options, Result, extract, files, repo};
 
 /// Whether each of a bundle's repositories has moved on since; `None` where that cannot be told.
 pub(super) fn drift_of(document: &Document, cwd: &Path) -> impl Iterator<Item = Option<bool>> {
@@ -134,7 +29,7 @@ pub(super) fn open_locked(path: &Path) -> Result<(Document, File)> {
 }
 
 /// The settings of the project that a bundle is about.
-pub(crate) fn settings_of(document: &Document, cwd: &Path) -> Result<Settings> {
+pub(super) fn settings_of(document: &Document, cwd: &Path) -> Result<Settings> {
     let folders = folders_of(&document.path, document.marker.as_ref());
     Settings::of(folders.iter().map(PathBuf::as_path), cwd)
 }
@@ -228,4 +123,29 @@ pub(super) fn gather_again(
         ..usual
     };
     Bundle::gather(Start::Logs(logs), options, request)
+}
+
+/// A folder outside this project to which a bundle's marker has led.
+///
+/// Anyone can write a marker, and what it draws in may be sent on. So only a bundle that is still
+/// private to its owner, as casefile wrote it, may lead anywhere. With `is_main_given`, the user
+/// named the main log, and not the marker.
+pub(super) fn foreign_folder<'a>(
+    document: &Document,
+    now: &'a Bundle,
+    is_main_given: bool,
+    cwd: &Path,
+) -> Option<&'a Path> {
+    if document.path.metadata().is_ok_and(|file| file.permissions().mode() & 0o077 == 0) {
+        return None;
+    }
+    let (here, trace) = (repo::roots_of([&*document.path, cwd]), &now.evidence.session.trace);
+    let is_here = |folder: &Path| repo::root_of(folder).is_some_and(|root| here.contains(&root));
+    let is_in_a_worktree = |folder: &Path| {
+        here.iter().any(|root| repo::is_in_project(folder, &repo::project_of(root)))
+    };
+    let main = trace.source.cwd.as_deref().filter(|_| !is_main_given).map(Path::new);
+    let mut shown = now.evidence.repos.iter().map(|repo| &*repo.root).chain(main);
+    let mut others = trace.others.iter().filter_map(|it| it.cwd.as_deref()).map(Path::new);
+    shown.find(|it| !is_here(it)).or_else(|| others.find(|it| !is_in_a_worktree(it)))
 }
