@@ -4,11 +4,15 @@ use std::cmp::Reverse;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use uuid::Uuid;
+
 use super::check::policy;
 use super::make::FILE_PREFIX;
 use super::reopen;
 use crate::bundle::{Document, FieldKind, Marker, RecordedVerdict, find};
 use crate::check::{self, Diagnostic, Policy, Severity};
+use crate::client::Address;
+use crate::extract::{self, Stores};
 use crate::relay::agent::{Agent, Host, Roster};
 use crate::relay::board::Board;
 use crate::relay::launch::SearchPath;
@@ -49,7 +53,9 @@ impl Gated {
     }
 
     pub(crate) fn review(&self, order: &Order, cwd: &Path, host: &Host) -> Result<Report> {
-        let subject = &Subject::of(&self.document, cwd, host)?;
+        let main = self.document.own_marker()?.sessions.first();
+        let is_own = main.is_some_and(|it| is_own_log(&it.address(), host));
+        let subject = &Subject::of(&self.document, is_own, cwd, host)?;
         let (agent, earlier) = &order.reviewer(subject)?;
         if let Some(History { id, rounds, .. }) = earlier {
             (host.remark)(&format!("round {} of review {id}", rounds + 1));
@@ -109,6 +115,24 @@ impl Order {
                 .with_hint("name one with --item; `casefile board inbox` lists yours")),
         }
     }
+}
+
+/// Whether a log lies where its client writes, and was named by an id that no stranger can guess.
+fn is_own_log(Address { client, path, id }: &Address, host: &Host) -> bool {
+    /// That of OpenCode's ids. The other clients' are UUIDs.
+    const ID_LENGTH: usize = 30;
+    let (Ok(log), Ok(home)) = (path.canonicalize(), host.client_homes[client].canonicalize())
+    else {
+        return false;
+    };
+    let Ok(name) = log.strip_prefix(home) else { return false };
+    let mut parts = name.as_os_str().as_encoded_bytes().windows(36);
+    let held = || match extract::sessions_in(&log, id) {
+        Some(many) => many.unwrap_or_default(),
+        None => Vec::from_iter(Stores::at(*client, &log)),
+    };
+    parts.any(|part| Uuid::try_parse_ascii(part).is_ok())
+        || id.len() >= ID_LENGTH && held().iter().any(|it| it.address.id == *id)
 }
 
 /// The last written of the bundles in `folder` that are about this project.

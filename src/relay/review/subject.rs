@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use uuid::Uuid;
-
 use crate::bundle::{Document, Pack};
 use crate::client::{Address, Client};
 use crate::relay::agent::Host;
@@ -27,13 +25,10 @@ pub(crate) struct Subject {
 
 impl Subject {
     /// Anyone can write a marker, so the folders that it names are only taken if the caller points
-    /// there too, or has the log.
-    pub(crate) fn of(document: &Document, cwd: &Path, host: &Host) -> Result<Self> {
+    /// there too, or if the main log `is_own`.
+    pub(crate) fn of(document: &Document, is_own: bool, cwd: &Path, host: &Host) -> Result<Self> {
         let (marker, bundle) = (document.own_marker()?, &document.path);
-        let nameless =
-            Address { client: Client::default(), path: bundle.clone(), id: String::new() };
-        let session = marker.sessions.first().map_or(nameless, |main| main.address());
-        let is_own = is_own_log(&session, host);
+        let session = marker.sessions.first().map_or(Address::of_file(bundle), |it| it.address());
         let around = [repo::root_of(cwd), repo::root_of(bundle)];
         let (mut roots, mut work) = (Vec::new(), Vec::new());
         for stamp in &marker.repos {
@@ -67,12 +62,4 @@ impl Subject {
         let drift = |(root, work): (&PathBuf, _)| repo::drift(root, work, &leave_out);
         Ok(self.roots.iter().zip(&self.work).map(drift).collect::<Result<Vec<_>>>()?.concat())
     }
-}
-
-/// Whether the log lies where its client writes, under a name that no stranger can guess.
-fn is_own_log(session: &Address, host: &Host) -> bool {
-    let home = host.client_homes[&session.client].canonicalize();
-    let (Ok(log), Ok(home)) = (session.path.canonicalize(), home) else { return false };
-    let Ok(name) = log.strip_prefix(home) else { return false };
-    name.as_os_str().as_encoded_bytes().windows(36).any(|part| Uuid::try_parse_ascii(part).is_ok())
 }

@@ -1,6 +1,7 @@
 //! Where the reviewer starts, and who decides that.
 
 use super::{declare, scene, will_say};
+use crate::sample::{GEMINI, OPENCODE_1, Sample};
 use crate::sandbox::{Sandbox, assert_has};
 use crate::session::Session;
 
@@ -46,4 +47,25 @@ fn a_plain_folder_is_given_only_below_the_callers_and_for_the_users_own_log() {
     bundle_of(&sandbox, "diary", OWN_LOG);
     assert_starts(&sandbox, "inn", "inn");
     assert_starts(&sandbox, "", "diary");
+}
+
+#[test]
+fn a_log_whose_name_lacks_its_id_is_the_users_own_if_it_holds_the_whole_id() {
+    for sample in [GEMINI, OPENCODE_1] {
+        let sandbox = scene();
+        sandbox.repo("shop", &[]);
+        let log = sample.keep(&sandbox).display().to_string();
+        sandbox.run(&[&log, "--repo", "inn", "--out", "other.md"]).exits(0);
+        declare(&sandbox, "other.md");
+        will_say(&sandbox, "VERDICT: approve");
+        let review = || sandbox.run_in("shop", &["review", "~/other.md", "--to", "codex"]);
+        review().exits(0);
+        assert_eq!(sandbox.path(sandbox.read("cwd").trim()), sandbox.path("inn"));
+
+        // The path is easy to guess, and so is not enough.
+        std::fs::remove_file(&log).unwrap();
+        let text = sample.text.replace(sample.id, &format!("{}0", sample.id)).leak();
+        Sample { text, ..sample }.keep(&sandbox);
+        assert_has(&review().exits(2).stderr, "its log is not yours");
+    }
 }
