@@ -1,4 +1,4 @@
-//! Shell completions, the man page and the reference: all from the definitions behind `--help`.
+//! What the program prints of itself: completions and the man page, from `--help`, and its notices.
 
 use std::process::ExitCode;
 
@@ -40,6 +40,11 @@ pub(super) fn man_page() -> Result<ExitCode> {
     };
     write().map_err(|cause| Error::new(format!("cannot render the man page: {cause}")))?;
     print::out(page).map(|()| ExitCode::SUCCESS)
+}
+
+/// What the licences of the syntax grammars, which are compiled in, ask to be passed on.
+pub(super) fn notices() -> Result<ExitCode> {
+    print::out(two_face::acknowledgement::listing().to_md()).map(|()| ExitCode::SUCCESS)
 }
 
 /// The program and its visible commands, each before its own subcommands.

@@ -124,6 +124,9 @@ enum Command {
     Completions(manual::Args),
     /// Print the man page
     Man,
+    /// Print the licence notices of the syntax grammars
+    #[command(hide = true)]
+    Notices,
 }
 
 /// Runs the `casefile` program on this process's arguments and environment.
@@ -186,6 +189,7 @@ fn dispatch(mut cli: Cli) -> Result<ExitCode> {
         Some(Command::Hook(args)) => hook::run(args, context),
         Some(Command::Completions(args)) => manual::completions(args),
         Some(Command::Man) => manual::man_page(),
+        Some(Command::Notices) => manual::notices(),
     }
 }
 

@@ -114,3 +114,18 @@ fn a_released_binary_is_used_only_for_its_own_source() {
     install(&[("BINARY", "../bin/released")]).exits(0);
     assert_eq!(sandbox.read("GITHUB_PATH").trim(), sandbox.path("bin").to_str().unwrap());
 }
+
+#[test]
+fn an_archive_has_the_notices_of_the_grammars_and_of_the_crates() {
+    let sandbox = Sandbox::new();
+    sandbox.write("checkout/README.md", "");
+    sandbox.install("released", &format!("'{}' \"$@\"", env!("CARGO_BIN_EXE_casefile")));
+    let vendor = r#"for to; do :; done; mkdir "$to/rates"; echo 'The terms' > "$to/rates/COPYING""#;
+    sandbox.install("cargo", vendor);
+    script(&sandbox, "package.sh", &["../bin/released", "."], &[]).exits(0);
+    let unpack = ["-c", "tar -xzOf checkout/*.tar.gz NOTICES"];
+    let notices = Run::of(sandbox.program("sh").args(unpack).current_dir(&sandbox.root), "");
+    for words in ["# Syntaxes", "Permission is hereby granted", "# rates/COPYING\n\nThe terms"] {
+        assert_has(&notices.stdout, words);
+    }
+}
