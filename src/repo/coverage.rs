@@ -8,9 +8,10 @@ mod shown;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::branch::Branch;
-use super::fingerprint::{Fingerprint, name_tag};
-use super::ledger::{self, Account};
+use super::base::Base;
+use super::branch::{self, Branch};
+use super::fingerprint::{Fingerprint, Tag, name_tag};
+use super::ledger::{self, Account, Shown};
 use super::marks::Marked;
 use super::status::one_line;
 use super::{git, history, paperwork, some_of};
@@ -80,11 +81,14 @@ impl Branch {
         for (name, path, file) in files.iter() {
             let account = accounts.remove(&**name).unwrap_or_default();
             let bundles = account.bundles();
-            let used = if renamed.contains(&***path) {
+            let mut used = if renamed.contains(&***path) {
                 bundles.clone()
             } else {
                 account.settle(Some(file))
             };
+            if used.len() > 1 && self.was_rearranged_since(path, &bundles, claims, &shown)? {
+                used.clear();
+            }
             BTreeSet::from_iter(&used).into_iter().for_each(|&bundle| covers[bundle] += 1);
             if is_exempt(path) {
                 continue;
@@ -121,12 +125,41 @@ impl Branch {
             coverage
                 .drift
                 .extend(unplaced.map(|bundle| (bundle, unplaced_because(&claims[bundle]))));
-        } else if let [only] = claims
-            && only.tree.has_moved_lines(&self.fork, &self.changes.marks)
-        {
-            coverage.drift.push((0, "changed lines have moved within their file".into()));
+            return Ok(coverage);
+        }
+        for (bundle, claim) in claims.iter().enumerate() {
+            let is_shared = |name| shown.iter().filter(|it| it.contains_key(name)).count() > 1;
+            if claim.tree.has_moved_lines(&self.fork, &self.changes.marks)
+                && !shown[bundle].keys().any(is_shared)
+            {
+                coverage.drift.push((bundle, "changed lines have moved within their file".into()));
+            }
         }
         Ok(coverage)
+    }
+
+    /// Blocks with equal lines at their edges can be swapped without changing a file's sum. Where
+    /// only sums add up, the commits that follow the file's last bundle are all that can tell.
+    fn was_rearranged_since(
+        &self,
+        file: &Path,
+        bundles: &[usize],
+        claims: &[Claim],
+        shown: &[Shown],
+    ) -> Result<bool> {
+        let history = self.history(Some(&self.fork), &self.head)?;
+        let filed = bundles.iter().filter_map(|&it| history.changing(claims[it].path).pop()).max();
+        let Some(((_, from), (_, to))) =
+            filed.zip(history.changing(file).pop()).filter(|(filed, edited)| filed < edited)
+        else {
+            return Ok(false);
+        };
+        let marks = branch::changes(&self.repo, &Base::at(Some(from)), &to)?.marks;
+        // A bundle may be committed ahead of its change.
+        let is_shown = |since: &Marked| {
+            shown.iter().any(|it| it.get(&name_tag(file)) == Some(&Some(Tag::of(since))))
+        };
+        Ok(marks.get(file).is_some_and(|since| since.mark.sum == 0 && !is_shown(since)))
     }
 
     /// What others change in a file before it is renamed leaves the sum of its two names the same.

@@ -148,6 +148,29 @@ fn the_same_lines_in_another_order_or_place_are_not_covered() {
 }
 
 #[test]
+fn lines_that_moved_are_seen_beside_another_bundle_unless_that_shows_the_move() {
+    let inn = Inn::new(&[("c.py", "a\n\n\nb\n\n\nc\n")]);
+    inn.write("c.py", "a\n\nx\n\nb\n\n\nc\n").bundle("one", &[]);
+    inn.edit("a.py", "a5 = 0", "a5 = 1").bundle("two", &[]);
+    inn.write("c.py", "a\n\n\nb\n\nx\n\nc\n").commit("Move");
+    assert_eq!(inn.errors(), ["drift reviews/one.md"]);
+    assert_eq!(inn.bundle("move", &["--commit", "HEAD"]).errors(), PASSES);
+}
+
+#[test]
+fn blocks_that_are_swapped_after_a_files_last_bundle_are_not_covered() {
+    let inn = Inn::new(&[("c.py", "a\n\nb\n\nc\n\nd\n")]);
+    inn.edit("c.py", "a", "x").bundle("one", &[]).edit("c.py", "d", "y").bundle("two", &[]);
+    let swap = |old, new| inn.edit("c.py", old, new).commit("Swap").errors();
+    assert_eq!(swap("b\n\nc", "c\n\nb"), ["uncovered-change c.py"]);
+    assert_eq!(swap("c\n\nb", "b\n\nc"), PASSES);
+    // The bundle of the swap is committed first.
+    inn.edit("c.py", "b\n\nc", "c\n\nb").bundle("three", &[]).git("reset -q --soft HEAD~");
+    inn.git("commit -q -m Bundle reviews").commit("Swap");
+    assert_eq!(inn.errors(), PASSES);
+}
+
+#[test]
 fn the_bundles_are_gated_as_they_are_committed() {
     let inn = Inn::new(&[]);
     inn.edit("a.py", "a5 = 0", "a5 = 1").bundle("one", &[]).write("results.sarif", "{}");
