@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use regex::regex;
+
 use super::Inline;
 use super::inline::CODE_LIMIT;
 use crate::audit::{self, Run, Verdict};
@@ -132,4 +134,14 @@ impl fmt::Display for Gate {
         let result = self.exit.map_or("unverifiable".to_owned(), |code| format!("exit {code}"));
         write!(f, "{} → {result} ({})", self.command, self.notes.join(", "))
     }
+}
+
+/// Reads back the result of a gate's line, also one that was typed. `None` if it gives none.
+pub(crate) fn verdict_in(line: &str) -> Option<Verdict> {
+    let result = regex!(r"(?:→|->)(?i-u:\s*(?:exit (?:code )?(-?\d+)|unverifiable))");
+    Some(match result.captures_iter(line).last()?.get(1) {
+        Some(code) if code.as_str() == "0" => Verdict::Passed,
+        Some(_) => Verdict::Failed,
+        None => Verdict::Unknown,
+    })
 }

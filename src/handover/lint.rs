@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use regex::{Regex, regex};
+use regex::Regex;
 
+use super::gate::verdict_in;
 use super::handoff::{AGENT, SECTIONS, STATUS, UPDATED};
 use super::message::{is_name, leading_hash};
 use super::{Handoff, Kind, Marker, Message, Stage};
@@ -125,10 +126,10 @@ fn assessment(message: &Message) -> Vec<Problem> {
 }
 
 fn gates(message: &Message) -> Vec<Problem> {
-    let result = regex!(r"(?:→|->)(?i-u:\s*(?:exit (?:code )?-?\d+|unverifiable))");
     let remedy = "write `<command> → exit <code>` or `<command> → unverifiable`, one a line";
     let lines = message.field("Gates").filter(|it| !it.says_none()).into_iter();
-    let unclear = lines.flat_map(|field| field.items()).filter(|(_, gate)| !result.is_match(gate));
+    let unclear =
+        lines.flat_map(|field| field.items()).filter(|(_, gate)| verdict_in(gate).is_none());
     unclear.map(|(line, _)| warning(line, "unclear-gate", "no result is given", remedy)).collect()
 }
 

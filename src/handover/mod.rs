@@ -15,6 +15,7 @@ mod work;
 
 pub(crate) use compose::{Content, Draft};
 pub(crate) use folder::{FOLDER_NAME, Folder, MessageFile, read_folder};
+pub(crate) use gate::verdict_in;
 pub(crate) use handoff::{Handoff, Stage};
 pub(crate) use inline::{Inline, capped, listed};
 pub(crate) use lint::lint;

@@ -7,7 +7,8 @@ use super::entry::{Badge, Card, Entry, Group, Source, Tone, clock};
 use super::page::key;
 use super::secrets::Secrets;
 use crate::Redacted;
-use crate::handover::{Folder, Kind, Marker, Message, MessageFile, Status};
+use crate::audit::Verdict;
+use crate::handover::{Folder, Kind, Marker, Message, MessageFile, Status, verdict_in};
 
 /// Oldest first. The folder's order holds, whatever the files' times say.
 pub(super) fn entries(folder: &Folder, status: &Status, secrets: &Secrets) -> Vec<Entry> {
@@ -98,13 +99,30 @@ pub(super) fn rows(text: &Redacted) -> Vec<Row> {
 }
 
 fn gate_tone(line: &str) -> Tone {
-    let Some((_, result)) = line.rsplit_once('→').or_else(|| line.rsplit_once("->")) else {
-        return Tone::Plain;
-    };
-    let mut words = result.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    match (words.next(), words.next()) {
-        (Some("exit"), Some("0")) => Tone::Good,
-        (Some("exit"), Some(_)) => Tone::Bad,
-        _ => Tone::Warn,
+    match verdict_in(line) {
+        Some(Verdict::Passed) => Tone::Good,
+        Some(Verdict::Failed) => Tone::Bad,
+        Some(Verdict::Unknown) => Tone::Warn,
+        None if line.contains('→') || line.contains("->") => Tone::Warn,
+        None => Tone::Plain,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gate_is_coloured_in_each_spelling_that_the_lint_takes() {
+        for (line, tone) in [
+            ("make → exit code 0", Tone::Good),
+            ("make -> Exit 0 (2 -> 3 tests)", Tone::Good),
+            ("`echo → exit 0` → exit code -9", Tone::Bad),
+            ("make → unverifiable", Tone::Warn),
+            ("make → fine", Tone::Warn),
+            ("make", Tone::Plain),
+        ] {
+            assert_eq!(gate_tone(line), tone, "{line}");
+        }
     }
 }
