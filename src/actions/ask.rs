@@ -69,11 +69,11 @@ pub(crate) fn ask(
         _ => None,
     };
     if let Some(retention) = roster.retention() {
-        delete_old(&runtime, retention);
+        delete_old_answers(&runtime, retention);
     }
     let mut output = question.output.clone().unwrap_or_else(|| runtime.join(file_name(name)));
     let mut prompt = prompt(question);
-    if matches!(access, Access::ReadOnly(_)) && agent.reads_from_afar() {
+    if matches!(access, Access::ReadOnly(_)) && agent.starts_outside_project() {
         prompt +=
             &format!("\n\nThe project is {}. Give your tools whole paths.", workspace.display());
     }
@@ -182,7 +182,7 @@ fn file_name(agent: &str) -> String {
 }
 
 /// Deletes old answers and transcripts, which it knows by their names.
-fn delete_old(runtime: &Path, retention: Duration) {
+fn delete_old_answers(runtime: &Path, retention: Duration) {
     let ours = regex!(r"^[0-9]{8}-[0-9]{6}-.+-[0-9a-f]{8}\.(md|jsonl|txt)$");
     for entry in fs::read_dir(runtime).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();

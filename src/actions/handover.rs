@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Surroundings;
 use super::author::Author;
 use crate::handover::{self, Content, Draft, FOLDER_NAME, Folder, Kind, Marker, Status};
-use crate::relay::text::each_string;
+use crate::relay::json::each_string;
 use crate::repo::{self, Commit};
 use crate::settings::Settings;
 use crate::{Error, Result, files, lanes};

@@ -5,11 +5,9 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Surroundings;
-use super::sessions;
+use super::{Surroundings, sessions};
 use crate::client::Client;
-use crate::extract::Tie;
-use crate::extract::{Candidate, Sessions};
+use crate::extract::{Candidate, Sessions, Tie};
 use crate::settings::Settings;
 use crate::trace::Texts;
 
@@ -37,7 +35,7 @@ pub(crate) fn list(
 ) -> Vec<Row> {
     let chosen = sessions::find(around, &around.cwd, client, notes).map(|found| found.address);
     let mut sessions = around.stores.sessions(client).sessions;
-    sessions::sort_out(around, &around.cwd, &mut sessions);
+    sessions::tie_to_project(around, &around.cwd, &mut sessions);
     let is_chosen = |it: &Candidate| chosen.as_ref().is_some_and(|main| main.is_same(&it.address));
     sessions.sort_by_key(|it| (!is_chosen(it), it.tie == Tie::Unknown));
     if limit > 0 && sessions.len() > limit {

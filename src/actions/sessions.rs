@@ -10,7 +10,7 @@ use crate::repo::{self, Repo};
 use crate::{Error, Result, files};
 
 /// How many of a project's newest sessions are read to find one that changed something.
-const READ: usize = 40;
+const SESSIONS_READ: usize = 40;
 
 pub(crate) struct Main {
     pub address: Address,
@@ -46,11 +46,9 @@ pub(crate) fn choose(
     }
     let stores = &around.stores;
     let Some(newest) = stores.sessions(client).sessions.into_iter().next() else {
-        let place = |store: &Store| {
-            store
-                .pattern
-                .as_ref()
-                .map_or_else(|| store.folder.display().to_string(), |it| it.to_string())
+        let place = |store: &Store| match &store.pattern {
+            Some(pattern) => pattern.to_string(),
+            None => store.folder.display().to_string(),
         };
         let places = stores.0.iter().map(place).collect::<Vec<_>>().join(", ");
         return Err(Error::new(format!("found no session log in {places}")).with_hint(format!(
@@ -102,8 +100,8 @@ fn of_project(
     around: &Surroundings,
 ) -> Option<Main> {
     candidates.retain(|candidate| !candidate.read_only);
-    if let Some(project) = sort_out(around, folder, &mut candidates) {
-        let mut tied = 0..READ;
+    if let Some(project) = tie_to_project(around, folder, &mut candidates) {
+        let mut tied = 0..SESSIONS_READ;
         let likely = candidates
             .iter()
             .take_while(|it| it.tie == Tie::Unknown || tied.next().is_some())
@@ -177,7 +175,7 @@ fn holds_work(Candidate { address, .. }: &Candidate, around: &Surroundings) -> b
 }
 
 /// Ties each candidate to the project around `folder`, and gives that project if it is in git.
-pub(crate) fn sort_out(
+pub(crate) fn tie_to_project(
     around: &Surroundings,
     folder: &Path,
     candidates: &mut [Candidate],

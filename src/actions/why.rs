@@ -14,7 +14,7 @@ use crate::wording::counted;
 use crate::{Error, Result, files};
 
 /// How many commits are looked into. Each takes a search of the logs.
-const COMMITS: usize = 12;
+const COMMIT_LIMIT: usize = 12;
 
 pub(crate) struct Answer {
     pub text: String,
@@ -46,7 +46,7 @@ pub(crate) fn why(
     let mut answer = Answer { text: String::new(), is_explained: false };
     let mut open: VecDeque<_> =
         repo.blame(None, &path, lines)?.into_iter().map(|it| (it, true)).collect();
-    for _ in 0..COMMITS {
+    for _ in 0..COMMIT_LIMIT {
         let Some((Version { commit, path, .. }, is_current)) = open.front().cloned() else { break };
         let is_alike = |(it, now): &(Version, bool)| {
             (&it.commit, &it.path, *now) == (&commit, &path, is_current)
@@ -89,8 +89,9 @@ pub(crate) fn why(
         }
     }
     notes.extend(
-        (!open.is_empty())
-            .then(|| format!("note: stopped after {COMMITS} commits; `git log -L` has the rest")),
+        (!open.is_empty()).then(|| {
+            format!("note: stopped after {COMMIT_LIMIT} commits; `git log -L` has the rest")
+        }),
     );
     Ok(answer)
 }

@@ -19,7 +19,7 @@ pub(crate) fn check_branch(
     let bundles = branch.bundles(Document::SIZE_LIMIT + 1)?;
     let read = |committed: &Committed| read(branch, committed, policies(&committed.path)?);
     let results: Vec<_> = bundles.par_iter().map(read).collect();
-    let (mut outcome, mut gated) = (Outcome::default(), Vec::new());
+    let (mut outcome, mut read_bundles) = (Outcome::default(), Vec::new());
     let policy = policies(Path::new(""))?;
     let uncovered = |path: &Path, (line, width), message: &str, remedy: &str| {
         let mut linter = Linter::new(path, &policy);
@@ -45,15 +45,15 @@ pub(crate) fn check_branch(
                 "delete it, or give it another name",
             ));
         }
-        gated.extend(one.map(|one| (&**path, one)));
+        read_bundles.extend(one.map(|one| (&**path, one)));
     }
-    let claims = gated.iter().filter_map(|(path, one)| {
+    let claims = read_bundles.iter().filter_map(|(path, one)| {
         one.shows.as_ref().map(|(made, tree)| Claim { path, made, tree })
     });
     let claims: Vec<_> = claims.collect();
     let coverage = branch.coverage(&claims, &|file| exempt.holds(file))?;
 
-    let lint = |(path, Gated { document, policy, .. }): &(&Path, Gated)| {
+    let lint = |(path, Bundle { document, policy, .. }): &(&Path, Bundle)| {
         let mut linter = Linter::new(path, policy);
         bundle::lint(document, &mut linter);
         pack::lint(document, &mut linter);
@@ -71,10 +71,10 @@ pub(crate) fn check_branch(
         }
         linter.finish(&document.text)
     };
-    let linted: Vec<_> = gated.par_iter().map(lint).collect();
-    gated.iter().zip(linted).for_each(|((path, _), found)| outcome.add(path, Ok(found)));
+    let linted: Vec<_> = read_bundles.par_iter().map(lint).collect();
+    read_bundles.iter().zip(linted).for_each(|((path, _), found)| outcome.add(path, Ok(found)));
     for file in &coverage.uncovered {
-        let (message, remedy) = words(file, &claims, base);
+        let (message, remedy) = explain(file, &claims, base);
         outcome.diagnostics.extend(uncovered(&file.path, file.line, &message, &remedy));
     }
     Ok(outcome)
@@ -91,7 +91,7 @@ pub(crate) fn too_shallow(base: &str) -> Outcome {
     Outcome { documents: 0, diagnostics: linter.diagnostics }
 }
 
-struct Gated {
+struct Bundle {
     document: Document,
     policy: Policy,
     /// When it was made, and its change to this repository, unless the base has that already.
@@ -103,7 +103,7 @@ fn read(
     branch: &Branch,
     Committed { path, bytes, before, .. }: &Committed,
     policy: Policy,
-) -> Result<Option<Gated>> {
+) -> Result<Option<Bundle>> {
     let parse = |bytes: &[u8]| Document::parse(&branch.root().join(path), files::to_text(bytes));
     if bytes.len() as u64 > Document::SIZE_LIMIT {
         let limit = Document::SIZE_LIMIT / files::MB;
@@ -120,11 +120,11 @@ fn read(
     let own = branch.own_among(&Vec::from_iter(marker.repos.iter().map(|stamp| &stamp.tree)));
     let own = own.filter(|tree| !earlier.is_some_and(|earlier| earlier.contains(tree)));
     let shows = own.map(|tree| (marker.made.clone(), tree.clone()));
-    Ok(Some(Gated { document, policy, shows }))
+    Ok(Some(Bundle { document, policy, shows }))
 }
 
 /// The message and the remedy.
-fn words(file: &Uncovered, claims: &[Claim], base: &str) -> (String, String) {
+fn explain(file: &Uncovered, claims: &[Claim], base: &str) -> (String, String) {
     let anew =
         format!("`casefile --base {base} --out reviews/NAME.md`, declare in it and commit it");
     let names = file.bundles.iter().map(|&bundle| claims[bundle].path.to_string_lossy());

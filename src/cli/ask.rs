@@ -1,7 +1,5 @@
 //! `casefile ask`.
 
-pub(super) mod agent_args;
-
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -10,7 +8,7 @@ use std::process::ExitCode;
 use clap::Args as _;
 
 use super::context::read_input;
-use super::{Context, print};
+use super::{Context, agent_args, print};
 use crate::actions::ask::{self, Outcome, Question, SessionChoice};
 use crate::relay::agent::{Access, Grants};
 use crate::settings::Settings;

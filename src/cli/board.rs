@@ -1,6 +1,6 @@
 //! `casefile board`.
 
-mod hand;
+mod deliver;
 mod page;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use super::{Context, print};
 use crate::redact::mark_controls;
-use crate::relay::board::{Action, Board, State, to_ascii};
+use crate::relay::board::{Action, Board, State};
+use crate::relay::json::to_ascii;
 use crate::{Error, Result, actions};
 
 const ROOT_VARIABLE: &str = "CONSULT_ROOT";
@@ -30,7 +31,7 @@ pub(super) struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Make an item and start the agent that it is for
-    Create(hand::Create),
+    Create(deliver::Create),
     /// Say that you have begun on an item
     Claim(Owned),
     /// Add a note to an item
@@ -42,7 +43,7 @@ enum Command {
         body: String,
     },
     /// Pass an item on and start its new owner
-    Handoff(hand::Handoff),
+    Handoff(deliver::Handoff),
     /// List the open items that an agent owns
     Inbox {
         /// Whose items to list
@@ -106,8 +107,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {
 
 fn perform(command: Command, board: &Board, context: &Context) -> Result<Reply> {
     match command {
-        Command::Create(args) => hand::create(args, board, context),
-        Command::Handoff(args) => hand::hand_off(args, board, context),
+        Command::Create(args) => deliver::create(args, board, context),
+        Command::Handoff(args) => deliver::hand_off(args, board, context),
         Command::Claim(item) => {
             let text = format!("{} claimed item {}.", item.agent.trim(), item.id);
             act(board, &item, Action::Claimed {}, text)

@@ -1,5 +1,6 @@
 //! Arguments, environment, printing and exit codes: the only place that reads a variable or prints.
 
+mod agent_args;
 mod ask;
 mod author;
 mod board;

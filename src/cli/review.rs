@@ -5,8 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::ask::agent_args;
-use super::{Context, REFUSED, board, make, print};
+use super::{Context, REFUSED, agent_args, board, make, print};
 use crate::actions::review::{self, Gated, Order};
 use crate::relay::review::{Answer, Report, Verdict};
 use crate::{Error, Result, check};

@@ -3,7 +3,7 @@
 //! A parser would refuse such input. This picks up at the first key that it sees, and keeps only the
 //! few fields that it knows of each open object.
 
-use super::{Comment, Found, titled};
+use super::{Comment, RawComment, titled};
 
 const MAX_DEPTH: usize = 32;
 const MAX_PATH: usize = 512;
@@ -87,7 +87,7 @@ impl Object {
         Some(line.map_or_else(|| path.to_owned(), |line| format!("{path}:{line}")))
     }
 
-    fn comment(&self) -> Option<Found> {
+    fn comment(&self) -> Option<RawComment> {
         let title = self.get(Field::Title);
         let description = title.and(self.get(Field::Ticket)).and(self.get(Field::Description));
         let body = titled(title, self.get(Field::Body).or(description)?);
@@ -96,7 +96,7 @@ impl Object {
             return None;
         }
         let owned = |field| self.get(field).map(str::to_owned);
-        Some(Found {
+        Some(RawComment {
             comment: Comment { author: owned(Field::Author), place: None, body },
             id: owned(Field::Id),
             replies_to: owned(Field::RepliesTo),
@@ -109,11 +109,11 @@ impl Object {
 #[derive(Default)]
 struct Reader {
     open: Vec<Object>,
-    found: Vec<Found>,
+    found: Vec<RawComment>,
     nesting: usize,
 }
 
-pub(super) fn find(mut text: &str, follows_cut: bool, nesting: usize) -> Vec<Found> {
+pub(super) fn find(mut text: &str, follows_cut: bool, nesting: usize) -> Vec<RawComment> {
     let mut reader = Reader { nesting, ..Reader::default() };
     if follows_cut {
         // The cut may have fallen in a quoted output, or in quoted code that only looks like one.

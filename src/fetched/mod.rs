@@ -30,7 +30,7 @@ pub(crate) struct Comment {
 
 /// A comment as it stands in an output.
 #[derive(Default)]
-struct Found {
+struct RawComment {
     comment: Comment,
     id: Option<String>,
     replies_to: Option<String>,
@@ -50,7 +50,7 @@ pub(crate) fn comments_of_all<'t>(outputs: impl IntoIterator<Item = &'t str>) ->
     let found = Vec::from_iter(outputs.into_iter().flat_map(|output| find(output, 0)));
     let answers = found.iter().filter(|it| body::reports_a_fix(&it.comment.body));
     let answered: FxHashSet<String> = answers.filter_map(|it| it.replies_to.clone()).collect();
-    let mut requests = Vec::<Found>::new();
+    let mut requests = Vec::<RawComment>::new();
     let mut by_start = FxHashMap::default();
     for mut it in found {
         let thread = it.replies_to.as_ref().or(it.id.as_ref());
@@ -69,11 +69,11 @@ pub(crate) fn comments_of_all<'t>(outputs: impl IntoIterator<Item = &'t str>) ->
             }
         }
     }
-    requests.into_iter().filter(|it| !it.is_settled).map(Found::into_comment).collect()
+    requests.into_iter().filter(|it| !it.is_settled).map(RawComment::into_comment).collect()
 }
 
 /// `nesting` counts the JSON strings that the text was quoted in.
-fn find(text: &str, nesting: usize) -> Vec<Found> {
+fn find(text: &str, nesting: usize) -> Vec<RawComment> {
     let mut found = Vec::new();
     let mut rest = Some(text);
     let mut follows_cut = false;
@@ -103,7 +103,7 @@ fn split_at_cut(text: &str) -> (&str, Option<&str>) {
     cut.or_else(preview).unwrap_or((text, None))
 }
 
-impl Found {
+impl RawComment {
     /// Whether the two are one comment, though either may be shortened or lack its place.
     fn repeats(&self, other: &Self) -> bool {
         let (one, other) = (&self.comment, &other.comment);

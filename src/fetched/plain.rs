@@ -1,17 +1,17 @@
 //! Finds comments in plain text, where its form leaves no doubt.
 
-use super::{Comment, Found, titled};
+use super::{Comment, RawComment, titled};
 
-pub(super) fn find(text: &str, ends_in_cut: bool) -> Vec<Found> {
+pub(super) fn find(text: &str, ends_in_cut: bool) -> Vec<RawComment> {
     let mut found = viewed(text, ends_in_cut);
     if found.is_empty() && (text.starts_with("---\n") || text.contains("\n---\n")) {
         let mut blocks = text.trim_start_matches("---\n").split("\n---\n").peekable();
         while let Some(block) = blocks.next() {
             let is_cut = ends_in_cut && blocks.peek().is_none();
-            found.extend(listed(block).map(|comment| Found {
+            found.extend(listed(block).map(|comment| RawComment {
                 comment,
                 is_cut,
-                ..Found::default()
+                ..RawComment::default()
             }));
         }
     }
@@ -44,7 +44,7 @@ fn listed(block: &str) -> Option<Comment> {
 }
 
 /// What `gh` and `glab` print into a pipe: `key:<tab>value` lines, `--`, a body.
-fn viewed(text: &str, ends_in_cut: bool) -> Vec<Found> {
+fn viewed(text: &str, ends_in_cut: bool) -> Vec<RawComment> {
     let mut found = Vec::new();
     let mut lines = text.lines().peekable();
     while lines.peek().is_some() {
@@ -66,7 +66,7 @@ fn viewed(text: &str, ends_in_cut: bool) -> Vec<Found> {
             let body = titled(get("title"), &body.join("\n"));
             let comment = Comment { author: get("author").map(str::to_owned), place: None, body };
             let is_cut = ends_in_cut && lines.peek().is_none();
-            found.push(Found { comment, is_cut, ..Found::default() });
+            found.push(RawComment { comment, is_cut, ..RawComment::default() });
         }
     }
     found

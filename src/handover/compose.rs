@@ -62,7 +62,7 @@ impl Draft<'_> {
     fn file_name(&self) -> String {
         let today = self.now.date_naive();
         // An answer must not sort before a message from a time zone where it is tomorrow.
-        let last = self.folder.newest().and_then(|filed| filed.date);
+        let last = self.folder.newest().and_then(|file| file.date);
         let date = last.filter(|&last| today.succ_opt() == Some(last)).unwrap_or(today);
         let words = self.work.agent.split(|c: char| !c.is_alphanumeric());
         let sender = Vec::from_iter(words.filter(|it| !it.is_empty())).join("-").to_lowercase();
@@ -124,7 +124,7 @@ impl Draft<'_> {
     /// A run from before the peer's last message says nothing of the peer's commits.
     fn gates(&self) -> Vec<String> {
         let answered = self.folder.newest_from_peer_of(&self.work.agent);
-        let since = answered.and_then(|filed| filed.written).map(|time| time.timestamp_millis());
+        let since = answered.and_then(|file| file.written).map(|time| time.timestamp_millis());
         let describe = |mut gate: Gate| {
             let is_old = gate.time.is_some() && gate.time < since;
             gate.notes.extend(is_old.then(|| "run before the peer's last message".to_owned()));

@@ -41,7 +41,7 @@ pub(crate) fn read_folder(folder: &Path) -> Result<Folder> {
     let mut found = Folder::default();
     for entry in files::entries(folder)? {
         match read_message(&entry) {
-            Ok(filed) => found.messages.extend(filed),
+            Ok(file) => found.messages.extend(file),
             Err(error) => found.unreadable.push(error),
         }
     }
@@ -81,14 +81,14 @@ fn round_in(name: &str) -> Option<u32> {
 
 /// By day and round. File times are no help: a checkout sets them anew.
 fn put_in_order(messages: &mut [MessageFile]) {
-    let round = |filed: &MessageFile| (filed.date, filed.message.round.unwrap_or(u32::MAX));
-    messages.sort_by_key(|filed| (round(filed), filed.message.kind, filed.written));
+    let round = |file: &MessageFile| (file.date, file.message.round.unwrap_or(u32::MAX));
+    messages.sort_by_key(|file| (round(file), file.message.kind, file.written));
     // Where a round has several messages without a time, the one whose turn it was came first.
     for next in 1..messages.len() {
         let (before, rest) = messages.split_at_mut(next);
         let Some(Marker::Ready(peer)) = before[next - 1].message.marker() else { continue };
         let is_rival =
-            |filed: &&MessageFile| round(filed) == round(&rest[0]) && filed.written.is_none();
+            |file: &&MessageFile| round(file) == round(&rest[0]) && file.written.is_none();
         let called = rest.iter().take_while(is_rival).position(|it| same_agent(it.sender(), peer));
         if let Some(called) = called {
             rest[..=called].rotate_right(1);
@@ -104,15 +104,15 @@ impl Folder {
 
     /// The handover or report that `agent` would be answering.
     pub(crate) fn newest_from_peer_of(&self, agent: &str) -> Option<&MessageFile> {
-        self.rounds().rfind(|filed| !same_agent(filed.sender(), agent))
+        self.rounds().rfind(|file| !same_agent(file.sender(), agent))
     }
 
     pub(super) fn rounds(&self) -> impl DoubleEndedIterator<Item = &MessageFile> {
-        self.messages.iter().filter(|filed| filed.message.kind != Kind::OwnerDecision)
+        self.messages.iter().filter(|file| file.message.kind != Kind::OwnerDecision)
     }
 
     pub(crate) fn next_round(&self) -> u32 {
-        let rounds = self.messages.iter().filter_map(|filed| filed.message.round);
+        let rounds = self.messages.iter().filter_map(|file| file.message.round);
         rounds.max().unwrap_or(0).saturating_add(1)
     }
 }

@@ -8,8 +8,8 @@ mod inline;
 mod lint;
 mod message;
 mod rewrite;
+mod setup;
 mod shift;
-mod start;
 mod status;
 mod work;
 
@@ -20,7 +20,7 @@ pub(crate) use handoff::{Handoff, Stage};
 pub(crate) use inline::{Inline, capped, listed};
 pub(crate) use lint::lint;
 pub(crate) use message::{Kind, Marker, Message};
+pub(crate) use setup::{BRAINSTORMING, Setup};
 pub(crate) use shift::{Account, Shift};
-pub(crate) use start::{BRAINSTORMING, Setup};
 pub(crate) use status::Status;
 pub(crate) use work::Work;

@@ -1,12 +1,12 @@
 //! One call to an agent: from its entry in `cli-agents.json` to its redacted answer.
 
-mod afar;
 mod claude;
 mod codex;
 mod command;
 mod entry;
 mod event_reader;
 mod output_part;
+mod outside;
 mod reasoning;
 mod recorder;
 mod reply;

@@ -17,7 +17,7 @@ use uuid::Uuid;
 use crate::bundle::Document;
 use crate::files::{self, MB};
 use crate::{Error, Result, repo};
-pub(crate) use event::{Action, Event, Kind, to_ascii};
+pub(crate) use event::{Action, Event, Kind};
 pub(crate) use item::{Item, State, Status};
 
 const EVENTS: &str = "events.jsonl";
@@ -152,7 +152,7 @@ impl Board {
         self.folder(id).join(EVENTS)
     }
 
-    /// Covers the items that another tool or release left open. A started agent may not do this.
+    /// Hides the items that another tool left readable. A sandboxed agent may be refused this.
     fn close_to_others(&self) {
         fs::set_permissions(self.root.join("items"), Permissions::from_mode(PRIVATE_FOLDER)).ok();
     }

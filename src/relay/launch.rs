@@ -38,7 +38,7 @@ pub(crate) struct Launch {
 #[derive(Clone, Copy)]
 pub(crate) struct Watch {
     pub timeout: Option<Duration>,
-    /// casefile has a terminal, so a hang-up does too.
+    /// casefile has a terminal, so a hang-up ends the child too.
     pub on_terminal: bool,
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod agent;
 pub(crate) mod board;
+pub(crate) mod json;
 pub(crate) mod launch;
 pub(crate) mod review;
 pub(crate) mod text;

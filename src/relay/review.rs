@@ -65,7 +65,7 @@ impl Review<'_> {
         let mut session = history.session.clone();
         let reply = self.call(&history);
         // A review that never started leaves nothing to continue.
-        let is_void = item.is_none() && reply.is_err();
+        let never_started = item.is_none() && reply.is_err();
         match reply {
             Ok(reply) => {
                 session = reply.session.clone().or(session).filter(|_| !reply.lost_session());
@@ -77,7 +77,7 @@ impl Review<'_> {
             }
         }
         // The author is told the verdict even if the board has changed under the reviewer.
-        if let Err(error) = self.record(&report, session, &history.author, is_void) {
+        if let Err(error) = self.record(&report, session, &history.author, never_started) {
             (self.host.remark)(&format!("warning: the round is not recorded: {error}"));
         }
         Ok(report)
@@ -156,7 +156,7 @@ impl Review<'_> {
             files::write_atomically(&file_kind::pack_of(&copy), pack, Private)?;
         }
         let show = format!("{} show", quote(&self.executable.to_string_lossy()));
-        let offered = (!self.agent.reads_from_afar()).then_some(&*show);
+        let offered = (!self.agent.starts_outside_project()).then_some(&*show);
         let prompt = &prompt::write(self.subject, history, offered, self.host)?;
         let folders = roots.iter().skip(1).cloned().chain([history.folder.clone()]).collect();
         let commands = vec![show, "casefile show".to_owned()];
@@ -214,7 +214,7 @@ impl Review<'_> {
         report: &Report,
         session: Option<String>,
         author: &str,
-        is_void: bool,
+        never_started: bool,
     ) -> Result<()> {
         let (id, reviewer) = (&report.item_id, self.reviewer());
         let round =
@@ -222,7 +222,7 @@ impl Review<'_> {
         let note = Action::NoteAdded { body: report.to_text(), review: round.stored() };
         self.board.append(id, reviewer, note)?;
         let summary = Some(report.headline());
-        let last = match is_void || report.verdict == Some(Verdict::Approve) {
+        let last = match never_started || report.verdict == Some(Verdict::Approve) {
             true => Action::Closed { summary },
             false => Action::handoff(reviewer, author.to_owned(), summary),
         };

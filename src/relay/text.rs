@@ -1,15 +1,8 @@
-//! Text on its way to an agent, or from one of the JSON files that describe agents.
-
-use std::path::Path;
+//! Text on its way to an agent or back: filled in, quoted and cut.
 
 use regex::{Captures, regex};
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::redact::{cut_point, mark_controls};
-use crate::{Error, Result, files};
-
-const SETTINGS_LIMIT: u64 = 16 * files::MB;
 
 /// The value of each `{placeholder}` in a command line.
 pub(super) struct Placeholders(pub Vec<(&'static str, String)>);
@@ -35,24 +28,6 @@ pub(super) fn quote(word: &str) -> String {
     shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
 }
 
-/// The one table of the command lines with which `ask`, `review` and the board start an agent.
-pub(super) fn built_in_agents<T: DeserializeOwned>() -> T {
-    let table = include_str!("../../templates/relay/agents.json");
-    serde_json::from_str(table).expect("the built-in agents are valid")
-}
-
-/// Reads a JSON file. A fault is reported with its line.
-pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&files::read_text(path, SETTINGS_LIMIT)?)
-        .map_err(|error| Error::at(path, error.line().max(1), json_fault(&error)))
-}
-
-/// What serde says is wrong, without the position that it appends.
-pub(super) fn json_fault(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(&*message, |(fault, _)| fault).to_owned()
-}
-
 /// At most so many characters from the start of a redacted text.
 pub(crate) fn head(text: &str, characters: usize) -> &str {
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..cut_point(text, end)])
@@ -71,14 +46,4 @@ pub(super) fn fit(text: &str, bytes: usize, advice: &str) -> String {
 /// The present, as transcripts and `sessions.json` write it.
 pub(crate) fn timestamp() -> String {
     chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Micros, true)
-}
-
-/// Calls `change` on every string in a JSON value. Keys are left alone.
-pub(crate) fn each_string(value: &mut Value, change: &mut impl FnMut(&mut String)) {
-    match value {
-        Value::String(text) => change(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, change)),
-        Value::Object(fields) => fields.values_mut().for_each(|it| each_string(it, change)),
-        _ => {}
-    }
 }

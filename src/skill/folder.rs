@@ -22,7 +22,7 @@ struct File {
 }
 
 /// A skill and one folder that should hold it.
-pub(crate) struct Copy<'a> {
+pub(crate) struct Installation<'a> {
     skill: &'a Skill,
     target: PathBuf,
     /// A client would list it a second time, so installing removes it.
@@ -65,13 +65,13 @@ impl Skill {
     }
 
     /// The copy in `target`.
-    pub(crate) fn at(&self, target: &Path) -> Copy<'_> {
-        Copy { skill: self, target: own_folder(target), is_spare: false }
+    pub(crate) fn at(&self, target: &Path) -> Installation<'_> {
+        Installation { skill: self, target: own_folder(target), is_spare: false }
     }
 
     /// The copy in `place`, if there is one and none of `targets` leads to it.
-    pub(crate) fn spare_at(&self, place: &Path, targets: &[PathBuf]) -> Option<Copy<'_>> {
-        let copy = Copy { is_spare: true, ..self.at(place) };
+    pub(crate) fn spare_at(&self, place: &Path, targets: &[PathBuf]) -> Option<Installation<'_>> {
+        let copy = Installation { is_spare: true, ..self.at(place) };
         let real = files::real_path(&copy.target);
         let is_wanted = targets.iter().any(|it| files::real_path(&own_folder(it)) == real);
         (!is_wanted && matches!(copy.own(), Ok(Some(_)))).then_some(copy)
@@ -113,7 +113,7 @@ fn name_in(manifest: &[u8]) -> Option<String> {
     Some(name.trim().trim_matches(['"', '\'']).to_owned())
 }
 
-impl Copy<'_> {
+impl Installation<'_> {
     fn is_vacant(&self) -> bool {
         let is_empty = fs::read_dir(&self.target).is_ok_and(|mut list| list.next().is_none());
         is_empty || !self.target.exists()
@@ -140,7 +140,7 @@ impl Copy<'_> {
     }
 }
 
-impl Installable for Copy<'_> {
+impl Installable for Installation<'_> {
     fn place(&self) -> &Path {
         &self.target
     }

@@ -13,34 +13,34 @@ use crate::handover::{Folder, Kind, Marker, Message, MessageFile, Status, verdic
 /// Oldest first. The folder's order holds, whatever the files' times say.
 pub(super) fn entries(folder: &Folder, status: &Status, secrets: &Secrets) -> Vec<Entry> {
     let mut latest = DateTime::<Local>::default();
-    let entry = |filed: &MessageFile| {
-        let (time, exact) = sent(filed);
+    let entry = |file: &MessageFile| {
+        let (time, exact) = sent(file);
         latest = latest.max(time);
         let clock = clock(time).filter(|_| exact && time == latest);
-        let card = Card { clock, ..card(filed, status, secrets) };
-        Entry { card, time: latest, source: Source::Message(filed.text.clone()) }
+        let card = Card { clock, ..card(file, status, secrets) };
+        Entry { card, time: latest, source: Source::Message(file.text.clone()) }
     };
     folder.messages.iter().map(entry).collect()
 }
 
 /// When a message was sent, and whether more than the day is known.
-fn sent(filed: &MessageFile) -> (DateTime<Local>, bool) {
-    if let Some(written) = filed.written {
+fn sent(file: &MessageFile) -> (DateTime<Local>, bool) {
+    if let Some(written) = file.written {
         return (written.into(), true);
     }
-    let saved = filed.path.metadata().and_then(|metadata| metadata.modified());
+    let saved = file.path.metadata().and_then(|metadata| metadata.modified());
     let saved = saved.map(DateTime::<Local>::from).unwrap_or_default();
     // A checkout sets a file's time anew, so it is believed only on the day in the name.
-    let other_day = filed.date.filter(|&day| day != saved.date_naive());
+    let other_day = file.date.filter(|&day| day != saved.date_naive());
     let morning =
         other_day.and_then(|day| day.and_time(NaiveTime::MIN).and_local_timezone(Local).earliest());
     (morning.unwrap_or(saved), false)
 }
 
-fn card(filed: &MessageFile, status: &Status, secrets: &Secrets) -> Card {
-    let message = &filed.message;
+fn card(file: &MessageFile, status: &Status, secrets: &Secrets) -> Card {
+    let message = &file.message;
     let badge = |text: &str, tone| Badge { text: secrets.redact(text), tone };
-    let is_open = status.blocks.iter().any(|it| it.file == filed.name && it.answered_in.is_none());
+    let is_open = status.blocks.iter().any(|it| it.file == file.name && it.answered_in.is_none());
     let (marker, question) = match message.marker() {
         Some(Marker::Ready(peer)) => (Some(badge(&format!("ready for {peer}"), Tone::Edit)), None),
         Some(Marker::Blocked(question)) if is_open => {
@@ -56,11 +56,11 @@ fn card(filed: &MessageFile, status: &Status, secrets: &Secrets) -> Card {
     let summary = question.or_else(|| gist().map(|field| field.value()));
     let round = message.round.map(|round| format!(", round {round}")).unwrap_or_default();
     Card {
-        key: key(&filed.name),
+        key: key(&file.name),
         group: Group::Message,
         kind: message.kind.to_string(),
-        title: secrets.redact(&format!("From {}{round}", filed.sender())),
-        byline: secrets.redact(&filed.name),
+        title: secrets.redact(&format!("From {}{round}", file.sender())),
+        byline: secrets.redact(&file.name),
         summary: secrets.redact(&summary.unwrap_or_default()),
         badges: marker.into_iter().collect(),
         ..Card::default()

@@ -43,7 +43,7 @@ pub(crate) enum Subject {
 type Deepen = Box<dyn Fn(&Document) -> Depth + Sync>;
 
 /// Of so many bundles a static page has the depth and the colours; the older ones are light.
-const DEEP: usize = 10;
+const FULL_PAGES: usize = 10;
 
 /// The pages about a subject. Each is made from the files as they are at that moment.
 pub(crate) struct Site {
@@ -163,7 +163,7 @@ impl Site {
         entries: impl IntoIterator<Item = &'a Entry>,
         live: bool,
     ) -> Result<String> {
-        let (secrets, mut deep) = (&timeline.secrets, 0..DEEP);
+        let (secrets, mut deep) = (&timeline.secrets, 0..FULL_PAGES);
         let article = |entry: &'a Entry| {
             let (card, mut bundle) = (&entry.card, None);
             let body = match &entry.source {

@@ -84,7 +84,7 @@ impl<'a> Timeline<'a> {
         if !whole_board {
             self.keep_own(&mut items, &project, board);
         }
-        folder.messages.iter().for_each(|filed| drop(self.secrets.learn(&filed.text)));
+        folder.messages.iter().for_each(|file| drop(self.secrets.learn(&file.text)));
         let events = items.iter().flat_map(|item| &item.events);
         events.flat_map(item::texts).for_each(|text| drop(self.secrets.learn(text)));
 

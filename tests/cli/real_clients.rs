@@ -1,8 +1,8 @@
 //! The real clients, driven by a scripted model. `docs/agents.md` says how to run this.
 
 mod access;
-mod afar;
 pub mod model;
+mod outside;
 pub mod setup;
 
 use model::Turn;

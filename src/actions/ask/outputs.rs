@@ -8,7 +8,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::files::{self, Access};
-use crate::relay::text::read_json;
+use crate::relay::json::read_json;
 use crate::wording::hex;
 use crate::{Error, Result};
 

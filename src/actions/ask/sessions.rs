@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::files::{self, Access};
-use crate::relay::text::{read_json, timestamp};
+use crate::relay::json::read_json;
+use crate::relay::text::timestamp;
 use crate::wording::hex;
 use crate::{Error, Result};
 

@@ -1,4 +1,4 @@
-//! At a stop: tell the agent, once, where the log does not bear it out, and of tests that it never ran.
+//! At a stop: tell the agent, once, of claims that its log contradicts and tests that it never ran.
 
 use std::collections::HashSet;
 use std::path::PathBuf;

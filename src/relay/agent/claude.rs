@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::request::Grants;
-use crate::relay::text::read_json;
+use crate::relay::json::read_json;
 use crate::{Result, files};
 
 /// The user's settings that say which model is reached, and how. None of them grants anything.

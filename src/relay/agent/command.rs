@@ -7,7 +7,7 @@ use tempfile::TempPath;
 
 use super::entry::{Agent, Entry, Invocation, PromptMode, Word, Words};
 use super::request::{Access, Host, Request};
-use super::{afar, claude, codex, event_reader};
+use super::{claude, codex, event_reader, outside};
 use crate::client::Client;
 use crate::relay::launch::Launch;
 use crate::relay::text::{Placeholders, quote};
@@ -55,7 +55,7 @@ pub(super) fn build(
         folder.map_or(request.workspace.into(), |folder| request.workspace.join(folder));
     match access {
         Access::ReadOnly(grants) if let Some(contents) = &entry.read_only_folder => {
-            folder = afar::folder(agent, contents, request, host)?;
+            folder = outside::folder(agent, contents, request, host)?;
             for readable in grants.folders.iter().map(|it| &**it).chain([request.workspace]) {
                 let value = Placeholders(vec![("{folder}", readable.to_string_lossy().into())]);
                 args.extend(value.fill_all(&entry.folder_args.0));

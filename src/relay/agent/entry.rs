@@ -119,7 +119,7 @@ impl Agent {
     }
 
     /// Read-only, it starts outside the project, and is taken to have no shell.
-    pub(crate) fn reads_from_afar(&self) -> bool {
+    pub(crate) fn starts_outside_project(&self) -> bool {
         self.entry.read_only_folder.is_some()
     }
 

@@ -13,8 +13,9 @@ use super::reply::Reply;
 use super::request::Host;
 use super::transcript::Transcript;
 use crate::redact::Masker;
+use crate::relay::json::each_string;
 use crate::relay::launch::{Ending, Stop, Stream};
-use crate::relay::text::{each_string, head};
+use crate::relay::text::head;
 
 const PREVIEW_CHARACTERS: usize = 120;
 const STDERR_CHARACTERS: usize = 100_000;

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::entry::{Agent, Entry};
 use crate::client::Client;
+use crate::relay::json::{built_in_agents, read_json};
 use crate::relay::launch::SearchPath;
-use crate::relay::text;
 use crate::{Error, Result};
 
 const RETENTION_DAYS: i64 = 3;
@@ -39,12 +39,12 @@ struct Config {
 impl Roster {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let folder = path.parent().unwrap_or(path);
-        Ok(Self { user: text::read_json(path)?, ..Self::built_in(path, folder) })
+        Ok(Self { user: read_json(path)?, ..Self::built_in(path, folder) })
     }
 
     /// The roster of a user who has no file at `path`.
     pub(crate) fn built_in(path: &Path, skill_root: &Path) -> Self {
-        let mut built_in: Config = text::built_in_agents();
+        let mut built_in: Config = built_in_agents();
         // Some are only for the board.
         built_in.agents.iter_mut().for_each(|all| all.retain(|_, it| it.get("newArgs").is_some()));
         Self { user: Config::default(), built_in, path: path.into(), skill_root: skill_root.into() }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{Action, Board, Item};
+use crate::relay::json::{built_in_agents, read_json};
 use crate::relay::launch::{Ending, Launch, SearchPath, Watch};
 use crate::relay::text::{self, Placeholders, quote};
 use crate::{Error, Result, template};
@@ -92,7 +93,7 @@ impl Dispatcher<'_> {
         if !path.exists() {
             return Ok(None);
         }
-        let agents = text::read_json::<AgentsFile>(&path)?.agents.unwrap_or_default();
+        let agents = read_json::<AgentsFile>(&path)?.agents.unwrap_or_default();
         let Some(entry) = agents.get(name) else { return Ok(None) };
         let words = match &entry["command"] {
             _ if !entry.is_object() => None,
@@ -108,7 +109,7 @@ impl Dispatcher<'_> {
     }
 
     fn built_in(&self, name: &str, with_access: bool) -> Option<Recipient> {
-        let table: Value = text::built_in_agents();
+        let table: Value = built_in_agents();
         let mut entries = table["agents"].as_object()?.values();
         let entry = entries.find(|entry| entry["board"]["name"] == name.to_lowercase())?;
         let board = BoardArgs::deserialize(&entry["board"]).ok()?;

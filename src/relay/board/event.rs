@@ -1,6 +1,6 @@
 //! One line of an item's log.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::path::PathBuf;
 
 use chrono::{SecondsFormat, Utc};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::relay::text::json_fault;
+use crate::relay::json::{json_fault, to_ascii};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
@@ -32,7 +32,7 @@ pub(crate) enum Action {
         body: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "if_path")]
         bundle: Option<PathBuf>,
-        /// consult-cli records none, nor did casefile 0.1.
+        /// Absent from consult-cli's items, and from older ones.
         #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "if_path")]
         project: Option<PathBuf>,
         /// What `casefile review` recorded, in a form that it alone reads.
@@ -140,16 +140,4 @@ impl fmt::Display for Event {
 /// Another tool may use the key for something else, which must not make the item unreadable.
 fn if_path<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<PathBuf>, D::Error> {
     Ok(Value::deserialize(value)?.as_str().map(PathBuf::from))
-}
-
-/// The same JSON with everything beyond printable ASCII written as `\uXXXX`.
-pub(crate) fn to_ascii(json: &str) -> String {
-    let mut ascii = String::with_capacity(json.len());
-    for unit in json.encode_utf16() {
-        match u8::try_from(unit) {
-            Ok(byte @ ..0x7f) => ascii.push(byte.into()),
-            _ => write!(ascii, "\\u{unit:04x}").unwrap_or_default(),
-        }
-    }
-    ascii
 }

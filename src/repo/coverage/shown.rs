@@ -12,7 +12,7 @@ use crate::repo::ledger::Shown;
 use crate::repo::marks::{Marked, Marks};
 
 /// Of the commits that changed a bundle, so many are tried as the end of its change.
-const ENDS: usize = 4;
+const ENDS_TRIED: usize = 4;
 
 /// A changed file, with its name tag.
 type File<'a> = (String, &'a PathBuf, &'a Marked);
@@ -42,17 +42,17 @@ pub(super) fn by(
     if let Some(shown) = fitting(then, &own).or_else(|| fitting(then, &rest()?)) {
         return Ok(Some(shown));
     }
-    let is_open = |shown: &Shown| then.is_listed() && shown.values().all(Option::is_some);
-    if then.is_listed() && !is_open(&listed) && then.seal_fits(&own) {
+    let has_no_secrets = |shown: &Shown| then.is_listed() && shown.values().all(Option::is_some);
+    if then.is_listed() && !has_no_secrets(&listed) && then.seal_fits(&own) {
         listed.extend(tags(own.iter().filter(|(path, _)| then.is_sealed(path))));
     }
-    if is_open(&listed) && own.len() == listed.len() {
+    if has_no_secrets(&listed) && own.len() == listed.len() {
         return Ok(Some(listed));
     }
     let marks = &branch.changes.marks;
     let theirs = branch.history(then.start(), &branch.fork)?;
     let shown = match fitting_marks(then, &theirs.as_named_in(then, marks)) {
-        None if !is_open(&listed) => in_history(branch, claim)?,
+        None if !has_no_secrets(&listed) => in_history(branch, claim)?,
         found => found,
     };
     let Some(mut shown) = shown.or(then.is_listed().then_some(listed)) else { return Ok(None) };
@@ -76,7 +76,7 @@ pub(super) fn still_holds(branch: &Branch, then: &Fingerprint) -> Result<bool> {
 /// A bundle is committed with its change, or soon after.
 fn in_history(branch: &Branch, claim: &Claim) -> Result<Option<Shown>> {
     let history = branch.history(Some(&branch.fork), &branch.head)?;
-    let ends: Vec<_> = history.changing(claim.path).into_iter().rev().take(ENDS).collect();
+    let ends: Vec<_> = history.changing(claim.path).into_iter().rev().take(ENDS_TRIED).collect();
     up_to(branch, claim.tree, ends.into_iter().map(|(_, hash)| hash).collect())
 }
 

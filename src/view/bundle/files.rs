@@ -19,9 +19,9 @@ use crate::trace::Id;
 use crate::view::secrets::Secrets;
 
 /// The bytes of diff on one page that get syntax colours, which take longer than all else.
-const COLOURED: usize = 600_000;
+const COLOURED_BYTES: usize = 600_000;
 /// What the card of an origin quotes of each item. A link leads to the rest.
-const QUOTED: usize = 1500;
+const QUOTED_BYTES: usize = 1500;
 
 /// A changed file as the bundle has it, or whole where the log is at hand.
 #[derive(Default)]
@@ -161,7 +161,7 @@ impl<'a> Source<'a> {
 }
 
 pub(super) fn files(sources: &[Source], links: &Links, items: &Items, coloured: bool) -> Vec<File> {
-    let mut room = if coloured { COLOURED } else { 0 };
+    let mut room = if coloured { COLOURED_BYTES } else { 0 };
     let file = |(index, source): (usize, &Source)| {
         let hunks = source.hunks.as_deref().unwrap_or_default();
         let is_generated = is_generated(&source.name, &hunks.to_owned().into());
@@ -226,7 +226,7 @@ impl Writer<'_> {
             items: origin.items.iter().map(|&id| self.links.cite(id)).collect(),
             is_guess: origin.is_guess,
             prompt: origin.prompt.map(|id| self.links.cite(id)),
-            said: origin.said.map(|id| self.quote(id, QUOTED / 5)),
+            said: origin.said.map(|id| self.quote(id, QUOTED_BYTES / 5)),
         })
     }
 
@@ -246,10 +246,10 @@ impl Writer<'_> {
             label,
             proposal: prompt
                 .and_then(|id| self.items.proposal(id))
-                .map(|id| self.quote(id, QUOTED)),
-            prompt: prompt.map(|id| self.quote(id, QUOTED)),
-            said: said.map(|id| self.quote(id, QUOTED)),
-            items: items.iter().map(|&id| self.quote(id, QUOTED)).collect(),
+                .map(|id| self.quote(id, QUOTED_BYTES)),
+            prompt: prompt.map(|id| self.quote(id, QUOTED_BYTES)),
+            said: said.map(|id| self.quote(id, QUOTED_BYTES)),
+            items: items.iter().map(|&id| self.quote(id, QUOTED_BYTES)).collect(),
         }
     }
 

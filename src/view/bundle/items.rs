@@ -9,7 +9,7 @@ use crate::trace::{Id, Series};
 use crate::view::secrets::Secrets;
 
 /// The most ids that one range stands for.
-const MOST: usize = 1000;
+const RANGE_LIMIT: usize = 1000;
 /// The most bytes that a page holds of one item, and about the most of all.
 const ITEM_BYTES: usize = 100_000;
 const ALL_BYTES: usize = 8_000_000;
@@ -41,7 +41,8 @@ pub(super) fn is_words(id: Id) -> bool {
 /// The ids of a range. Of one that passes from one agent to another, only the ends are certain.
 pub(super) fn between((first, last): (Id, Id)) -> Vec<Id> {
     let is_of_one = (first.session, first.agent) == (last.session, last.agent);
-    let numbers = (first.number..=last.number).skip(1).take(if is_of_one { MOST } else { 0 });
+    let numbers =
+        (first.number..=last.number).skip(1).take(if is_of_one { RANGE_LIMIT } else { 0 });
     let inner = numbers.map(|number| Id { number, ..first.numbered() });
     let mut ids = Vec::from_iter([first].into_iter().chain(inner).chain([last]));
     ids.dedup();

@@ -83,7 +83,7 @@ impl<'a> Rows<'a> {
         section.blocks.iter().map(row).collect()
     }
 
-    /// Of the diff's section. That hunks are left out is no longer so once the log gave them.
+    /// A block of the diff's section. The note on left-out hunks goes if the log supplied them.
     pub(super) fn remark(&mut self, block: &Block, depth: &Depth) -> Option<Row> {
         Some(match block {
             Block::Item(item) if let Some((id, start)) = item.said() => {
@@ -173,7 +173,7 @@ impl<'a> Rows<'a> {
             }
             None => {
                 if let Some((before, line, after)) = item.command().filter(|_| is_timeline) {
-                    // That lines are cut is no longer so once the log gave them.
+                    // The note on cut lines goes if the log supplied them.
                     let after = if whole.is_none() || after.starts_with('`') { after } else { "" };
                     let remarks =
                         Vec::from_iter([before, after].into_iter().filter(|it| !it.is_empty()));

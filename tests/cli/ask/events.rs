@@ -1,4 +1,4 @@
-//! The clients whose entries say what to take from their events, and that read from afar.
+//! The clients whose entries say what to take from their events, and that start outside the project.
 
 use serde_json::{Value, json};
 

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::cli::{Context, print};
+use super::{Context, print};
 use crate::client::Client;
 use crate::relay::agent::{Host, Roster};
 use crate::relay::launch::{SearchPath, Watch};
@@ -13,7 +13,7 @@ use crate::{Error, Redactor, Result};
 const EFFORTS: [&str; 6] = ["minimal", "low", "medium", "high", "xhigh", "max"];
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct AgentArgs {
+pub(super) struct AgentArgs {
     /// The file that defines agents [default: casefile/cli-agents.json in your config folder]
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -29,7 +29,7 @@ pub(in crate::cli) struct AgentArgs {
 }
 
 impl AgentArgs {
-    pub(in crate::cli) fn roster(&self, context: &Context) -> Result<Roster> {
+    pub(super) fn roster(&self, context: &Context) -> Result<Roster> {
         let usual = context.config_dir().join("cli-agents.json");
         match &self.config {
             Some(path) => Roster::read(&context.resolve(path)),
@@ -38,7 +38,7 @@ impl AgentArgs {
         }
     }
 
-    pub(in crate::cli) fn host<'a>(&self, context: &Context, redactor: &'a Redactor) -> Host<'a> {
+    pub(super) fn host<'a>(&self, context: &Context, redactor: &'a Redactor) -> Host<'a> {
         let has_locale = ["LC_ALL", "LC_CTYPE", "LANG"].iter().any(|it| context.var(it).is_some());
         Host {
             model: self.model.clone().filter(|model| !model.is_empty()),
@@ -53,21 +53,21 @@ impl AgentArgs {
     }
 }
 
-pub(in crate::cli) fn watch(timeout: Option<Duration>) -> Watch {
+pub(super) fn watch(timeout: Option<Duration>) -> Watch {
     Watch { timeout, on_terminal: io::stderr().is_terminal() }
 }
 
 /// Reads the value of `--timeout`.
-pub(in crate::cli) fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
     time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
-pub(in crate::cli) fn search_path(context: &Context) -> SearchPath {
+pub(super) fn search_path(context: &Context) -> SearchPath {
     SearchPath(context.var("PATH").unwrap_or_default())
 }
 
 /// The running casefile, for an agent to call back.
-pub(in crate::cli) fn executable() -> Result<PathBuf> {
+pub(super) fn executable() -> Result<PathBuf> {
     std::env::current_exe().map_err(|cause| Error::io("find", "casefile".as_ref(), cause))
 }

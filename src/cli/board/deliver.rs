@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{ROOT_VARIABLE, Reply, default_root, filled, page};
 use crate::Result;
 use crate::actions::board::{Delivery, Route};
-use crate::cli::ask::agent_args::{executable, search_path, seconds, watch};
+use crate::cli::agent_args::{executable, search_path, seconds, watch};
 use crate::cli::{Context, print};
 use crate::relay::board::dispatch::Dispatcher;
 use crate::relay::board::{Board, Kind};
