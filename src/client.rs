@@ -30,7 +30,6 @@ pub(crate) struct Profile {
     pub agent_name: &'static str,
     /// What else people call it, in lower case.
     pub aliases: &'static [&'static str],
-    pub program: &'static str,
     /// Where it keeps its settings and logs.
     pub home: Option<Home>,
     /// The folder in its home under which its logs lie.
@@ -84,7 +83,6 @@ const BLANK: Profile = Profile {
     title: "",
     agent_name: "",
     aliases: &[],
-    program: "",
     home: None,
     log_folder: "",
     log_folder_variable: None,
@@ -111,7 +109,6 @@ pub(crate) static PROFILES: [Profile; 8] = [
         title: "Codex",
         agent_name: "Codex",
         aliases: &["openai codex", "codex cli"],
-        program: "codex",
         home: Some(Home::new("CODEX_HOME", ".codex")),
         log_glob_variable: Some("TRIO_CODEX_GLOB"),
         project_skills: Some(".agents/skills"),
@@ -126,7 +123,6 @@ pub(crate) static PROFILES: [Profile; 8] = [
         title: "Gemini CLI",
         agent_name: "Gemini",
         aliases: &["gemini cli"],
-        program: "gemini",
         home: Some(GEMINI_HOME),
         spare_skill_home: Some(GEMINI_HOME),
         log_folder: "tmp",
@@ -141,7 +137,6 @@ pub(crate) static PROFILES: [Profile; 8] = [
         title: "Grok Build",
         agent_name: "Grok",
         aliases: &["grok build", "grok cli"],
-        program: "grok",
         skill_home: Some(Home::new("GROK_HOME", ".grok")),
         ..BLANK
     },
@@ -151,7 +146,6 @@ pub(crate) static PROFILES: [Profile; 8] = [
         title: "Claude Code",
         agent_name: "Claude",
         aliases: &["claude code", "anthropic claude"],
-        program: "claude",
         home: Some(CLAUDE_HOME),
         log_folder: "projects",
         log_folder_variable: Some("TRIO_CC_DIR"),
@@ -171,7 +165,6 @@ pub(crate) static PROFILES: [Profile; 8] = [
         title: "OpenCode",
         agent_name: "OpenCode",
         aliases: &["open code"],
-        program: "opencode",
         home: Some(Home { variable: "XDG_DATA_HOME", default: ".local/share", below: "opencode" }),
         database_variable: Some("OPENCODE_DB"),
         spare_skill_home: Some(Home {
@@ -190,7 +183,6 @@ pub(crate) static PROFILES: [Profile; 8] = [
         title: "Copilot CLI",
         agent_name: "Copilot",
         aliases: &["copilot cli", "github copilot", "github copilot cli"],
-        program: "copilot",
         home: Some(COPILOT_HOME),
         spare_skill_home: Some(COPILOT_HOME),
         log_folder: "session-state",
@@ -206,7 +198,6 @@ pub(crate) static PROFILES: [Profile; 8] = [
         title: "Pi",
         agent_name: "Pi",
         aliases: &["pi coding agent"],
-        program: "pi",
         home: Some(PI_HOME),
         spare_skill_home: Some(PI_HOME),
         log_folder: "sessions",
@@ -228,7 +219,6 @@ pub(crate) static PROFILES: [Profile; 8] = [
             "antigravity cli",
             "antigravity 2.0",
         ],
-        program: "agy",
         ..BLANK
     },
 ];

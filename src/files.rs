@@ -58,10 +58,23 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
         file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     }
     if stated.max(bytes.len() as u64) > limit {
-        let message = format!("{} is larger than the limit of {} MB", path.display(), limit / MB);
-        return Err(Error::new(message));
+        return Err(too_large(path.display(), limit));
     }
     Ok(bytes)
+}
+
+pub(crate) fn too_large(what: impl std::fmt::Display, limit: u64) -> Error {
+    Error::new(format!("{what} is larger than the limit of {} MB", limit / MB))
+}
+
+/// At most `length` bytes from the start of a regular file; none if it cannot be read.
+pub(crate) fn start_of(path: &Path, length: u64) -> Vec<u8> {
+    let mut start = Vec::new();
+    // Opening a pipe would wait for its writer.
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(length).read_to_end(&mut start));
+    }
+    start
 }
 
 /// Who may read a file that is written.
@@ -146,6 +159,13 @@ pub(crate) fn project_root(folder: &Path) -> &Path {
     repository_around(folder).unwrap_or(folder)
 }
 
+/// The nearest file of this name in `folder` or above it, within the same repository.
+pub(crate) fn nearest(folder: &Path, name: &str) -> Option<PathBuf> {
+    let top = repository_around(folder);
+    let holder = folder.ancestors().find(|&it| Some(it) == top || it.join(name).exists())?;
+    Some(holder.join(name)).filter(|file| file.exists())
+}
+
 /// A folder's entries, by name. A missing folder is an empty one.
 pub(crate) fn entries(folder: &Path) -> Result<Vec<fs::DirEntry>> {
     let mut entries = match fs::read_dir(folder).and_then(Iterator::collect) {
@@ -165,20 +185,18 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
     path.ancestors().find_map(resolve).unwrap_or_default()
 }
 
-/// Waits for an exclusive lock on `path`, held until the returned file is dropped.
-///
-/// Lock a side file or a folder, never a file that [`write_atomically`] replaces.
-pub(crate) fn lock(path: &Path) -> Result<File> {
-    let acquire = || -> io::Result<File> {
-        let file = if path.is_dir() {
-            File::open(path)?
-        } else {
-            File::options().create(true).append(true).open(path)?
-        };
-        file.lock()?;
-        Ok(file)
-    };
-    acquire().map_err(|cause| Error::io("lock", path, cause))
+/// Waits for an exclusive lock on a folder, held until the returned file is dropped. A lock on a
+/// file would be lost when [`write_atomically`] replaces it.
+pub(crate) fn lock(folder: &Path) -> Result<File> {
+    let locked = File::open(folder).and_then(|file| file.lock().map(|()| file));
+    locked.map_err(|cause| Error::io("lock", folder, cause))
+}
+
+/// Makes a folder at its [`destination`] if need be, and locks it.
+pub(crate) fn make_and_lock(folder: &Path) -> Result<File> {
+    let folder = &destination(folder)?;
+    fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
+    lock(folder)
 }
 
 /// The path from the root, without `.` and `..`. Symbolic links are kept.

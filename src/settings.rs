@@ -64,7 +64,8 @@ impl Settings {
             folders.push(current);
         }
         let mut all = Self::default();
-        for path in BTreeSet::from_iter(folders.into_iter().filter_map(nearest_file)) {
+        let nearest = folders.into_iter().filter_map(|folder| files::nearest(folder, FILE_NAME));
+        for path in BTreeSet::from_iter(nearest.filter(|path| path.is_file())) {
             all.join(Self::parse(&files::read_text(&path, files::MB)?, path)?);
         }
         Ok(all)
@@ -111,11 +112,4 @@ impl Settings {
             exempt: settings(check.exempt),
         })
     }
-}
-
-/// The nearest settings at or above `folder`, but not above the root of its repository.
-fn nearest_file(folder: &Path) -> Option<PathBuf> {
-    let root = files::repository_around(folder);
-    let holds_either = |folder: &&Path| Some(*folder) == root || folder.join(FILE_NAME).exists();
-    Some(folder.ancestors().find(holds_either)?.join(FILE_NAME)).filter(|path| path.is_file())
 }

@@ -39,12 +39,8 @@ pub(super) fn folders_of(path: &Path, marker: Option<&Marker>) -> Vec<PathBuf> {
     let named = marker.iter().flat_map(|marker| {
         marker.repos.iter().map(|repo| &*repo.root).chain(marker.cwd.as_deref())
     });
-    path.parent()
-        .into_iter()
-        .chain(named)
-        .filter(|folder| folder.is_dir())
-        .map(Path::to_owned)
-        .collect()
+    let folders = path.parent().into_iter().chain(named);
+    folders.filter(|folder| folder.is_dir()).map(Path::to_owned).collect()
 }
 
 /// As [`Start::Logs`].

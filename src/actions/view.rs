@@ -1,7 +1,5 @@
 //! Sets up the pages about a subject, with what the logs add to a bundle, and saves them.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -105,16 +103,10 @@ fn files_from_git(document: &Document, around: &Surroundings) -> Option<Vec<Whol
 
 /// Writes the static page. It replaces only an earlier page or an empty file.
 pub(crate) fn save(site: &Site, path: &Path) -> Result<()> {
-    if path.exists() && !is_replaceable(path) {
+    let is_empty = path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
+    if path.exists() && !is_empty && !view::is_page(path) {
         let message = format!("{} exists, and is no page of `casefile view`", path.display());
         return Err(Error::new(message).with_hint("choose another --out, or remove that file"));
     }
     files::write_atomically(path, site.static_page()?.as_bytes(), Access::Private)
-}
-
-fn is_replaceable(path: &Path) -> bool {
-    let mut start = Vec::new();
-    path.is_file()
-        && File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
-        && (start.is_empty() || view::is_page(&start))
 }

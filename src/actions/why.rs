@@ -61,9 +61,8 @@ pub(crate) fn why(
             ..around.request_for(&Address::default())
         };
         let evidence = Evidence::gather(Start::Logs(Vec::new()), &request)?;
-        notes.extend(
-            evidence.notes.iter().filter(|note| !notes.contains(note)).cloned().collect::<Vec<_>>(),
-        );
+        notes.retain(|note| !evidence.notes.contains(note));
+        notes.extend_from_slice(&evidence.notes);
         let filed = filed_bundles(&repo, &evidence, &path, &lines)?;
         let LineStory { text, is_explained } =
             bundle::line_story(&evidence, &path, &lines, is_current, &filed)?;
@@ -88,11 +87,10 @@ pub(crate) fn why(
             );
         }
     }
-    notes.extend(
-        (!open.is_empty()).then(|| {
-            format!("note: stopped after {COMMIT_LIMIT} commits; `git log -L` has the rest")
-        }),
-    );
+    if !open.is_empty() {
+        notes
+            .push(format!("note: stopped after {COMMIT_LIMIT} commits; `git log -L` has the rest"));
+    }
     Ok(answer)
 }
 

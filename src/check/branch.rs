@@ -4,10 +4,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Diagnostic, Exempt, Linter, Outcome, Policy, Severity, bundle, pack, verify};
+use super::{Diagnostic, Exempt, Linter, Outcome, Policy, bundle, pack, verify};
 use crate::bundle::{Document, Marker};
 use crate::repo::{Branch, Claim, Committed, Fingerprint, Uncovered};
-use crate::{Error, Result, file_kind, files};
+use crate::{Result, file_kind, files};
 
 /// `policies` gives that of a bundle, by its path from the root. `base` is the ref as it was named.
 pub(crate) fn check_branch(
@@ -23,7 +23,7 @@ pub(crate) fn check_branch(
     let policy = policies(Path::new(""))?;
     let uncovered = |path: &Path, (line, width), message: &str, remedy: &str| {
         let mut linter = Linter::new(path, &policy);
-        linter.add(line, "uncovered-change", Severity::Error, message, remedy);
+        linter.error(line, "uncovered-change", message, remedy);
         linter.diagnostics.into_iter().map(move |it| Diagnostic { width, ..it })
     };
     for (Committed { path, has_new_pack, .. }, result) in bundles.iter().zip(results) {
@@ -38,12 +38,8 @@ pub(crate) fn check_branch(
         if marker.is_none_or(|marker| *has_new_pack && marker.pack.is_empty()) {
             let file = if *has_new_pack { &file_kind::pack_of(path) } else { path };
             let message = "this file passes for a bundle or a pack, but is neither";
-            outcome.diagnostics.extend(uncovered(
-                file,
-                (1, 0),
-                message,
-                "delete it, or give it another name",
-            ));
+            let remedy = "delete it, or give it another name";
+            outcome.diagnostics.extend(uncovered(file, (1, 0), message, remedy));
         }
         read_bundles.extend(one.map(|one| (&**path, one)));
     }
@@ -61,13 +57,7 @@ pub(crate) fn check_branch(
         for (_, sentence) in coverage.drift.iter().filter(|(it, _)| claims[*it].path == *path) {
             let remedy =
                 "run `casefile refresh` on the bundle, or delete it if another shows the work";
-            linter.add(
-                verify::line_of(document, "files changed"),
-                "drift",
-                Severity::Error,
-                sentence,
-                remedy,
-            );
+            linter.error(verify::line_of(document, "files changed"), "drift", sentence, remedy);
         }
         linter.finish(&document.text)
     };
@@ -87,7 +77,7 @@ pub(crate) fn too_shallow(base: &str) -> Outcome {
     let message = format!("this shallow clone does not reach back to where HEAD left `{base}`");
     let remedy = "run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, \
                   or check out with `fetch-depth: 0`";
-    linter.add(1, "unverifiable", Severity::Error, &message, remedy);
+    linter.error(1, "unverifiable", &message, remedy);
     Outcome { documents: 0, diagnostics: linter.diagnostics }
 }
 
@@ -106,11 +96,7 @@ fn read(
 ) -> Result<Option<Bundle>> {
     let parse = |bytes: &[u8]| Document::parse(&branch.root().join(path), files::to_text(bytes));
     if bytes.len() as u64 > Document::SIZE_LIMIT {
-        let limit = Document::SIZE_LIMIT / files::MB;
-        return Err(Error::new(format!(
-            "{} is larger than the limit of {limit} MB",
-            path.display()
-        )));
+        return Err(files::too_large(path.display(), Document::SIZE_LIMIT));
     }
     let Some(document) = parse(bytes)?.filter(|it| it.marker.is_some()) else { return Ok(None) };
     let trees = |marker: &Marker| Vec::from_iter(marker.repos.iter().map(|it| it.tree.clone()));

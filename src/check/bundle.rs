@@ -1,6 +1,6 @@
 //! The lints of a bundle's declaration, goal, findings and credentials.
 
-use super::{Linter, Severity};
+use super::Linter;
 use crate::bundle::{Answer, Document, FIELDS, FieldKind, REJECTED};
 
 /// Ends the message of `blank-field`.
@@ -20,28 +20,18 @@ fn field(document: &Document, kind: &FieldKind, linter: &mut Linter) {
     let FieldKind { key, heading, .. } = kind;
     let policy = linter.policy;
     let is_required = kind == REJECTED || policy.require.contains(&kind);
-    let severity = Severity::error_if(is_required || policy.strict);
+    let fails = is_required || policy.strict;
     let Some(field) = document.field(kind) else {
         // A template may leave out what nobody requires.
         let has_own_template =
             document.marker.as_ref().is_some_and(|marker| marker.options.template.is_some());
         if is_required || !has_own_template {
-            let line = document.line_at(
-                document
-                    .declaration
-                    .as_ref()
-                    .map_or(document.text.trim_end().len(), |all| all.start),
-            );
+            let start = document.declaration.as_ref().map(|all| all.start);
+            let line = document.line_at(start.unwrap_or(document.text.trim_end().len()));
             let remedy = format!(
                 "restore `### {heading}` under `## Caller Declaration`, outside any fence or comment"
             );
-            linter.add(
-                line,
-                "missing-field",
-                severity,
-                &format!("`{heading}` is missing"),
-                &remedy,
-            );
+            linter.add(line, "missing-field", fails, &format!("`{heading}` is missing"), &remedy);
         }
         return;
     };
@@ -50,23 +40,11 @@ fn field(document: &Document, kind: &FieldKind, linter: &mut Linter) {
         Answer::Blank => {
             let remedy =
                 format!("answer below the heading, or run `casefile declare BUNDLE --{key} \"…\"`");
-            linter.add(
-                line(),
-                "blank-field",
-                severity,
-                &format!("`{heading}`{NO_ANSWER}"),
-                &remedy,
-            );
+            linter.add(line(), "blank-field", fails, &format!("`{heading}`{NO_ANSWER}"), &remedy);
         }
         Answer::BareNone => {
             let message = format!("`{heading}` says only \"none\"");
-            linter.add(
-                line(),
-                "bare-none",
-                Severity::error_if(policy.strict),
-                &message,
-                "say why there is none",
-            );
+            linter.add(line(), "bare-none", policy.strict, &message, "say why there is none");
         }
         Answer::Given => {}
     }
@@ -79,13 +57,7 @@ fn goal(document: &Document, linter: &mut Linter) {
     if NOTHING.contains(&section.clone().map_or("", |range| document.text[range].trim())) {
         let line = section.map_or(1, |body| document.heading_line(&body));
         let remedy = "make the bundle from the log that has the user's request";
-        linter.add(
-            line,
-            "missing-goal",
-            Severity::error_if(linter.policy.strict),
-            "the bundle has no goal",
-            remedy,
-        );
+        linter.add(line, "missing-goal", linter.policy.strict, "the bundle has no goal", remedy);
     }
 }
 
@@ -94,13 +66,8 @@ fn citations(document: &Document, linter: &mut Linter) {
     let Some(marker) = &document.marker else { return };
     for (offset, id) in document.citations().filter(|&(_, id)| !marker.has_id(id)).take(REPORTED) {
         let remedy = "cite an id from the evidence, or run `casefile refresh` if the log has grown";
-        linter.add(
-            document.line_at(offset),
-            "unknown-citation",
-            Severity::Error,
-            &format!("[{id}] does not exist"),
-            remedy,
-        );
+        let message = format!("[{id}] does not exist");
+        linter.error(document.line_at(offset), "unknown-citation", &message, remedy);
     }
 }
 
@@ -109,13 +76,13 @@ fn findings(document: &Document, linter: &mut Linter) {
         let (rule, line, message) = (found.rule, document.line_at(found.offset), found.message);
         if let Some(reason) = found.accepted {
             let message = format!("{message} Accepted by the author: {reason}");
-            linter.add(line, rule, Severity::Warning, &message, "judge whether the reason holds");
+            linter.warning(line, rule, &message, "judge whether the reason holds");
         } else {
             let is_fatal = linter.policy.fail_on.iter().any(|fatal| fatal.name() == rule);
             let remedy = format!(
                 "mend it and run `casefile refresh`, or run `casefile declare BUNDLE --accept \"{rule}=REASON\"`"
             );
-            linter.add(line, rule, Severity::error_if(is_fatal), &message, &remedy);
+            linter.add(line, rule, is_fatal, &message, &remedy);
         }
     }
 }

@@ -76,12 +76,6 @@ pub enum Severity {
     Warning,
 }
 
-impl Severity {
-    fn error_if(fails: bool) -> Self {
-        if fails { Self::Error } else { Self::Warning }
-    }
-}
-
 /// Collects the diagnostics of one document.
 struct Linter<'a> {
     path: &'a Path,
@@ -107,11 +101,20 @@ impl<'a> Linter<'a> {
         self.diagnostics
     }
 
-    fn add(&mut self, line: usize, rule: &str, severity: Severity, message: &str, remedy: &str) {
+    fn add(&mut self, line: usize, rule: &str, fails: bool, message: &str, remedy: &str) {
         let clean = |text: &str| self.policy.redactor.redact(text).replace('\n', " ");
         let [path, rule, message, remedy] =
             [&self.path.to_string_lossy(), rule, message, remedy].map(clean);
+        let severity = if fails { Severity::Error } else { Severity::Warning };
         self.diagnostics.push(Diagnostic { path, line, rule, severity, message, remedy, width: 0 });
+    }
+
+    fn error(&mut self, line: usize, rule: &str, message: &str, remedy: &str) {
+        self.add(line, rule, true, message, remedy);
+    }
+
+    fn warning(&mut self, line: usize, rule: &str, message: &str, remedy: &str) {
+        self.add(line, rule, false, message, remedy);
     }
 
     /// A project's patterns do not apply in the `marker`, whose hashes may well fit them.
@@ -129,7 +132,7 @@ impl<'a> Linter<'a> {
                 (line + memchr::memchr_iter(b'\n', passed).count(), credential.offset);
             let message = format!("a credential ({}) stands here", credential.kind);
             let remedy = "remove it and revoke it; if it is harmless, list it under `allow` in .casefile.toml";
-            self.add(line, "credential", Severity::Error, &message, remedy);
+            self.error(line, "credential", &message, remedy);
         }
     }
 }
@@ -154,7 +157,7 @@ pub(crate) struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     pub(crate) fn new(policies: &'a Policies<'a>) -> Self {
-        Self { policies, checkouts: verify::checkouts() }
+        Self { policies, checkouts: Checkouts::new(pack::is_genuine) }
     }
 }
 
@@ -169,8 +172,7 @@ fn check_with(path: &Path, gate: &Gate) -> Result<Vec<Diagnostic>> {
 
 /// `None` for a file of another kind.
 fn lint(path: &Path, gate: &Gate) -> Result<Option<Vec<Diagnostic>>> {
-    let bytes = files::read_document(path, Document::SIZE_LIMIT)?;
-    lint_text(path, &String::from_utf8_lossy(&bytes), gate)
+    lint_text(path, &files::to_text(&files::read_bytes(path, Document::SIZE_LIMIT)?), gate)
 }
 
 pub(crate) fn lint_text(path: &Path, text: &str, gate: &Gate) -> Result<Option<Vec<Diagnostic>>> {
@@ -188,8 +190,8 @@ pub(crate) fn lint_text(path: &Path, text: &str, gate: &Gate) -> Result<Option<V
     let text = files::clean_text(text);
     let Some(problems) = handover::lint(&text) else { return Ok(None) };
     for problem in problems {
-        let severity = Severity::error_if(problem.is_error || policy.strict);
-        linter.add(problem.line, problem.rule, severity, &problem.message, &problem.remedy);
+        let fails = problem.is_error || policy.strict;
+        linter.add(problem.line, problem.rule, fails, &problem.message, &problem.remedy);
     }
     linter.credentials(&text, 0..0);
     Ok(Some(linter.finish(&text)))
@@ -209,7 +211,7 @@ impl Outcome {
             let policy = Policy::default();
             let mut linter = Linter::new(path, &policy);
             let remedy = error.hint().unwrap_or("check the path");
-            linter.add(1, UNREADABLE, Severity::Error, &error.to_string(), remedy);
+            linter.error(1, UNREADABLE, &error.to_string(), remedy);
             linter.diagnostics
         }));
     }

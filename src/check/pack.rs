@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Linter, Severity};
+use super::Linter;
 use crate::bundle::{Document, Pack};
 use crate::file_kind;
 
@@ -21,7 +21,7 @@ pub(super) fn lint(document: &Document, linter: &mut Linter) {
                 Err(_) => ("missing-pack", linter.policy.strict),
             };
             let remedy = error.hint().unwrap_or("run `casefile refresh` where the logs are");
-            return linter.add(line, rule, Severity::error_if(fails), &error.to_string(), remedy);
+            return linter.add(line, rule, fails, &error.to_string(), remedy);
         }
     };
     let redactor = &linter.policy.redactor;
@@ -32,7 +32,7 @@ pub(super) fn lint(document: &Document, linter: &mut Linter) {
     for (id, kind) in found.collect::<Vec<_>>().into_iter().take(REPORTED) {
         let message = format!("a credential ({kind}) stands in the pack, in {id}");
         let remedy = "revoke it and run `casefile refresh`; if it is harmless, list it under `allow` in .casefile.toml";
-        linter.add(line, "credential", Severity::Error, &message, remedy);
+        linter.error(line, "credential", &message, remedy);
     }
 }
 

@@ -1,13 +1,9 @@
 //! `--verify`: whether a bundle still describes the code, and its evidence is as it was written.
 
-use super::{Linter, Severity};
+use super::Linter;
 use crate::Result;
 use crate::bundle::Document;
 use crate::repo::Checkouts;
-
-pub(super) fn checkouts() -> Checkouts {
-    Checkouts::new(super::pack::is_genuine)
-}
 
 pub(super) fn verify(
     document: &Document,
@@ -16,7 +12,7 @@ pub(super) fn verify(
 ) -> Result<()> {
     let Some(marker) = &document.marker else {
         let message = "the bundle has no casefile marker, so there is nothing to verify it by";
-        linter.add(1, "unverifiable", Severity::Error, message, "make it again with `casefile`");
+        linter.error(1, "unverifiable", message, "make it again with `casefile`");
         return Ok(());
     };
     evidence(document, linter);
@@ -24,19 +20,14 @@ pub(super) fn verify(
     for stamp in &marker.repos {
         let Some(root) = marker.checkout_of(stamp, &path, linter.policy.folder.as_deref()) else {
             let message = format!("the repository {} is not here", stamp.root.display());
-            linter.add(
-                line_of(document, "repo anchors"),
-                "unverifiable",
-                Severity::Error,
-                &message,
-                "run the check inside a clone of it that has its submodules and the commit at which the diff starts",
-            );
+            let remedy = "run the check inside a clone of it that has its submodules and the commit at which the diff starts";
+            linter.error(line_of(document, "repo anchors"), "unverifiable", &message, remedy);
             continue;
         };
         let drift = checkouts.drift(&root, &stamp.tree, std::slice::from_ref(&path))?;
         let mut report = |rule, sentence: &str, remedy| {
             let message = format!("in {}, {sentence}", root.display());
-            linter.add(line_of(document, "files changed"), rule, Severity::Error, &message, remedy);
+            linter.error(line_of(document, "files changed"), rule, &message, remedy);
         };
         for sentence in &drift.sentences {
             if drift.lacks_history {
@@ -59,24 +50,14 @@ pub(super) fn verify(
 /// What can be told without a repository.
 pub(super) fn evidence(document: &Document, linter: &mut Linter) {
     if !document.evidence_is_intact() {
+        let message = "the evidence was edited after the bundle was made";
         let remedy = "write only in the declaration and the runtime surfaces; `casefile refresh --force` restores the evidence";
-        linter.add(
-            line_of(document, "objective evidence"),
-            "evidence-edited",
-            Severity::Error,
-            "the evidence was edited after the bundle was made",
-            remedy,
-        );
+        linter.error(line_of(document, "objective evidence"), "evidence-edited", message, remedy);
     }
     if document.marker.as_ref().is_some_and(|marker| marker.repos.is_empty()) {
         let message = "the bundle has no repository, so only its evidence was verified";
-        linter.add(
-            line_of(document, "repo anchors"),
-            "no-repository",
-            Severity::Warning,
-            message,
-            "make it with --repo to have the files verified too",
-        );
+        let remedy = "make it with --repo to have the files verified too";
+        linter.warning(line_of(document, "repo anchors"), "no-repository", message, remedy);
     }
 }
 

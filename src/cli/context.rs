@@ -64,8 +64,7 @@ pub(super) fn read_input(what: &str, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = io::stdin().take(limit + 1).read_to_end(&mut bytes);
     if read.map_err(|cause| Error::io("read", Path::new("standard input"), cause))? as u64 > limit {
-        let limit = limit / files::MB;
-        return Err(Error::new(format!("{what} is larger than the limit of {limit} MB")));
+        return Err(files::too_large(what, limit));
     }
     Ok(files::to_utf8(bytes))
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use clap::builder::PossibleValue;
 
 use super::author::Author;
+use super::print::Format;
 use super::{Context, print, source};
 use crate::Result;
 use crate::actions::handover::{self, Request};
@@ -20,8 +21,8 @@ pub(super) enum Action {
     /// Say whose turn it is, and list the blocks that wait for the owner
     Status {
         /// How to print it
-        #[arg(long, value_parser = ["text", "json"], default_value = "text")]
-        format: String,
+        #[arg(long, default_value = "text")]
+        format: Format,
     },
 }
 
@@ -95,7 +96,8 @@ pub(super) fn run(action: Action, context: &Context) -> Result<ExitCode> {
             (Kind::Report, Content { assessment, evidence, verified, risks, ..blank }, envelope)
         }
         Action::Status { format } => {
-            let status = |notes: &mut _| handover::status(&context.cwd, format == "json", notes);
+            let status =
+                |notes: &mut _| handover::status(&context.cwd, format == Format::Json, notes);
             return print::out(print::with_notes(status)?).map(|()| ExitCode::SUCCESS);
         }
     };

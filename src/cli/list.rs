@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use super::print::Format;
 use super::source::{self, ClientFilter};
 use super::{Context, print};
 use crate::Result;
@@ -17,12 +18,6 @@ pub(super) struct Args {
     /// How to print them
     #[arg(long, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {

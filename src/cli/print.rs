@@ -9,6 +9,13 @@ use crate::{Error, Redactor, Result};
 
 static REDACTOR: OnceLock<Redactor> = OnceLock::new();
 
+/// The value of `--format` where a result is for people or for scripts.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+}
+
 /// Has later remarks redacted by a project's rules as well.
 pub(super) fn redact_with(redactor: Redactor) {
     REDACTOR.get_or_init(|| redactor);

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
+use super::print::Format;
 use super::{Context, REFUSED, agent_args, board, make, print};
 use crate::actions::review::{self, Gated, Order};
 use crate::relay::review::{Answer, Report, Verdict};
@@ -45,12 +46,6 @@ pub(super) struct Args {
     root: Option<PathBuf>,
     #[command(flatten)]
     agent_args: agent_args::AgentArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<ExitCode> {

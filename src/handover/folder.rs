@@ -58,9 +58,8 @@ fn read_message(entry: &fs::DirEntry) -> Result<Option<MessageFile>> {
     if !entry.file_type().is_ok_and(|kind| kind.is_file()) {
         return Err(Error::new(format!("{} is not a regular file", path.display())));
     }
-    let text =
-        files::clean_text(&String::from_utf8_lossy(&files::read_document(&path, SIZE_LIMIT)?));
-    let text = text.replace('\r', "\n");
+    let text = files::to_text(&files::read_bytes(&path, SIZE_LIMIT)?);
+    let text = files::clean_text(&text).replace('\r', "\n");
     let date = name.get(..10).and_then(|date| date.parse().ok());
     match Message::parse(&text) {
         // A blank form.

@@ -42,9 +42,7 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 
 /// The nearest handoff file in `folder` or above it, within the same repository.
 pub(crate) fn find(folder: &Path) -> Option<PathBuf> {
-    let top = files::repository_around(folder);
-    let root = folder.ancestors().find(|&it| Some(it) == top || it.join(FILE_NAME).exists())?;
-    Some(root.join(FILE_NAME)).filter(|handoff| handoff.exists())
+    files::nearest(folder, FILE_NAME)
 }
 
 /// An absolute path as ownership patterns see it: from `root`, with `/` and without dots.

@@ -58,12 +58,8 @@ pub(crate) fn project_for(here: &Path, bundle: Option<&Path>) -> PathBuf {
     let roots = outside.and_then(|bundle| {
         Some(Document::read(bundle).ok()?.marker?.roots_now(bundle, &here).collect::<Vec<_>>())
     });
-    let projects: Vec<_> = roots
-        .iter()
-        .flatten()
-        .filter(|root| root.is_dir())
-        .map(|root| repo::project_of(root))
-        .collect();
+    let roots = roots.iter().flatten().filter(|root| root.is_dir());
+    let projects: Vec<_> = roots.map(|root| repo::project_of(root)).collect();
     projects.first().filter(|_| !projects.contains(&here)).cloned().unwrap_or(here)
 }
 
@@ -218,12 +214,17 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
     File::open(folder)?.sync_all()
 }
 
-#[test]
-fn a_refused_write_names_the_sandbox_and_a_full_disk_does_not() {
-    let names_it = |code| {
-        let error = unwritable(Path::new("board"), io::Error::from_raw_os_error(code));
-        error.to_string().contains("Codex's sandbox")
-    };
-    let codes = [libc::EROFS, libc::EPERM, libc::EACCES, libc::ENOSPC];
-    assert_eq!(codes.map(names_it), [true, true, true, false]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_write_names_the_sandbox_and_a_full_disk_does_not() {
+        let names_it = |code| {
+            let error = unwritable(Path::new("board"), io::Error::from_raw_os_error(code));
+            error.to_string().contains("Codex's sandbox")
+        };
+        let codes = [libc::EROFS, libc::EPERM, libc::EACCES, libc::ENOSPC];
+        assert_eq!(codes.map(names_it), [true, true, true, false]);
+    }
 }

@@ -1,5 +1,6 @@
 //! Fills the HTML templates, which escape every value.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use base64::Engine;
@@ -10,7 +11,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::wording::hex;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 const STYLE: &str = concat!(
     include_str!("../../templates/view/page.css"),
@@ -56,9 +57,9 @@ pub(super) fn gone(token: &str) -> String {
     render(&page).unwrap_or_else(|error| error.to_string())
 }
 
-/// Whether a file's first bytes are those of a page that [`render`] made.
-pub(crate) fn is_page(start: &[u8]) -> bool {
-    start.starts_with(b"<!doctype html><!-- casefile view -->")
+/// Whether a file starts as a page that [`render`] made.
+pub(crate) fn is_page(file: &Path) -> bool {
+    files::start_of(file, 64).starts_with(b"<!doctype html><!-- casefile view -->")
 }
 
 /// Allows the page's own style and script, by their hashes, and nothing from outside.

@@ -1,7 +1,6 @@
 //! `outputs.json`: what `--output` has written, since nothing else may be replaced.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -34,9 +33,7 @@ pub(super) fn admit(runtime: &Path, path: &Path) -> Result<()> {
 
 /// Notes what these files hold now, and forgets those that are gone.
 pub(super) fn record<'a>(runtime: &Path, paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-    let runtime = &files::destination(runtime)?;
-    fs::create_dir_all(runtime).map_err(|cause| Error::io("create", runtime, cause))?;
-    let _lock = files::lock(runtime)?;
+    let _lock = files::make_and_lock(runtime)?;
     let mut digests = read(runtime);
     digests.retain(|path, _| Path::new(path).exists());
     digests.extend(paths.filter_map(|path| Some((key(path), digest(path)?))));

@@ -1,6 +1,5 @@
 //! `sessions.json`: the last session of each agent in each workspace.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -73,9 +72,7 @@ impl Sessions {
     }
 
     fn change(&self, edit: impl FnOnce(&mut Map<String, Value>, String)) -> Result<()> {
-        let folder = &files::destination(self.path.parent().unwrap_or(&self.path))?;
-        fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
-        let _lock = files::lock(folder)?;
+        let _lock = files::make_and_lock(self.path.parent().unwrap_or(&self.path))?;
         let mut stored = self.read()?;
         let key = self.key(&stored.sessions);
         edit(&mut stored.sessions, key);

@@ -15,8 +15,6 @@ mod sections;
 mod show;
 mod timeline;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 pub(crate) use depth::{Depth, WholeFile};
@@ -41,9 +39,7 @@ pub(super) fn write(bundle: &Bundle, form: Form) -> Result<Written> {
 
 /// Whether a file is one of casefile's that no author writes in.
 pub(crate) fn is_json_form(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let _ = File::open(path).map(|file| file.take(64).read_to_end(&mut start));
-    let start = String::from_utf8_lossy(&start);
+    let start = crate::files::to_text(&crate::files::start_of(path, 64));
     json::starts_so(&start) || agent_trace::starts_so(&start)
 }
 

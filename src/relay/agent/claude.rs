@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::request::Grants;
 use crate::relay::json::read_json;
-use crate::{Result, files};
+use crate::{Result, files, repo};
 
 /// The user's settings that say which model is reached, and how. None of them grants anything.
 const KEPT: [&str; 8] = [
@@ -41,7 +41,7 @@ pub(super) fn read_only_settings(home: &Path, workspace: &Path) -> Result<String
     let workspace = files::real_path(workspace);
     // Claude Code also takes rules from these, and anchors them where it starts.
     let root = files::repository_around(&workspace).map(Path::to_owned);
-    let checkout = root.as_deref().and_then(main_checkout);
+    let checkout = root.as_deref().map(repo::project_of);
     for folder in [&workspace].into_iter().chain(&root).chain(&checkout) {
         for file in PROJECT_FILES {
             denied.extend(denials(&read(folder.join(file))?, &[&workspace, folder]));
@@ -72,11 +72,4 @@ fn anchored(rule: &str, folder: &Path) -> String {
         }
         _ => rule.to_owned(),
     }
-}
-
-/// The checkout to which a linked worktree belongs.
-fn main_checkout(root: &Path) -> Option<PathBuf> {
-    let link = files::read_text(&root.join(".git"), files::MB).ok()?;
-    let store = root.join(link.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
-    store.ancestors().find(|folder| folder.ends_with(".git"))?.parent().map(Path::to_owned)
 }

@@ -142,7 +142,7 @@ impl Agent {
 
     /// An entry of the user's counts too, if it runs `codex exec --json`.
     pub(super) fn is_codex(&self) -> bool {
-        let runs_codex = Path::new(&self.entry.command).ends_with(Client::Codex.profile().program);
+        let runs_codex = Path::new(&self.entry.command).ends_with(Client::Codex.key());
         self.entry.output_mode == OutputMode::CodexJson && (self.built_in || runs_codex)
     }
 }
