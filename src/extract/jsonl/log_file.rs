@@ -104,7 +104,10 @@ impl LogFile {
                 return Err(io::Error::other(message));
             }
             let mut copy = io::BufWriter::with_capacity(1 << 18, tempfile::tempfile()?);
-            document::write_as_lines(&self.read_up_to(0, MAX_DOCUMENT)?, list, &mut copy)?;
+            self.with_file(|mut file| {
+                file.rewind()?;
+                document::write_as_lines(file.take(MAX_DOCUMENT), document::BLOCK, list, &mut copy)
+            })?;
             Self::of_copy(&self.path, copy)
         };
         copy().map_err(|cause| self.error(cause))
