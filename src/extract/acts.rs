@@ -4,11 +4,11 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::command_line::{CommandLine, Key};
 use super::jsonl::{Json, Reading};
-use super::markup::leading_element;
+use super::markup::said_aloud;
 use super::mcp::{self, Deed};
 use super::patch::PatchedFile;
 use crate::trace::{LoggedGit, Outcome, PromptKind, RequestForm, Text};
@@ -97,6 +97,10 @@ impl Call {
         Self::Edit { path: path.into(), hunks: Text::requested(form, text) }
     }
 
+    pub(super) fn mcp(server: &str, tool: &str, arguments: Json, reading: &mut Reading) -> Self {
+        Self::lookup(&format!("mcp__{server}__{tool}"), arguments, reading)
+    }
+
     /// A web call, or an MCP call named `mcp__server__tool`. The second needs the whole record.
     pub(super) fn lookup(tool: &str, arguments: Json, reading: &mut Reading) -> Self {
         let is_mcp = tool.starts_with("mcp__");
@@ -136,13 +140,19 @@ impl Verdict {
     pub(super) const STOPPED: Self = Self::Ran(Outcome::Stopped(None));
 }
 
-/// What an agent said aloud. Models without a field for their reasoning put it in tags before that.
 pub(super) fn statement(text: &str, reading: &mut Reading) -> Option<Act> {
-    let mut aloud = text.trim();
-    while ["<think>", "<thinking>"].iter().any(|tag| aloud.starts_with(tag)) {
-        aloud = leading_element(aloud)?.1;
-    }
-    (!aloud.is_empty()).then(|| Act::Statement(reading.keep(|| aloud)))
+    said_aloud(text).map(|aloud| Act::Statement(reading.keep(|| aloud)))
+}
+
+/// A command that the user ran, of which one record has both the line and the output.
+pub(super) fn users_command(
+    line: &str,
+    outcome: Outcome,
+    output: Text,
+    reading: &mut Reading,
+) -> Acts {
+    let reply = Reply { verdict: Verdict::Ran(outcome), text: output };
+    smallvec![Act::Call(0, Call::shell(line, "", true, reading)), Act::Reply(0, reply)]
 }
 
 /// A unified diff of one file, without its heading.

@@ -33,6 +33,18 @@ pub(crate) fn leading_element(text: &str) -> Option<(&str, &str)> {
     Some((name, tag.split_once(&format!("</{name}>"))?.1.trim_start()))
 }
 
+/// An agent's message without its reasoning, if anything is left. Models that have no field for
+/// reasoning put it in tags before the rest, and one that is cut off leaves its tag open.
+pub(crate) fn said_aloud(message: &str) -> Option<&str> {
+    let mut text = message.trim();
+    while let Some(rest) = text.strip_prefix("<thinking").or_else(|| text.strip_prefix("<think"))
+        && rest.starts_with(['>', ' ', '\n'])
+    {
+        text = leading_element(text)?.1;
+    }
+    Some(text).filter(|text| !text.is_empty())
+}
+
 /// A prompt without what the application that hosts the client put before and after it.
 pub(crate) fn without_host_text(text: &str) -> &str {
     let mut text = text.trim();
@@ -55,4 +67,23 @@ fn is_hosts(name: &str) -> bool {
     let mut words = name.split(['_', '-']);
     let (first, last) = (words.next().unwrap_or_default(), words.next_back().unwrap_or_default());
     listed(OWNERS, first) && listed(KINDS, last) || listed("heartbeat recommended_plugins", name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reasoning_in_tags_is_not_said_aloud() {
+        for (message, aloud) in [
+            (" <think>a</think>\n<thinking>b</thinking> Done. ", Some("Done.")),
+            ("<thinking mode=\"deep\">a</thinking>Done.", Some("Done.")),
+            ("<thinker>a</thinker>", Some("<thinker>a</thinker>")),
+            ("<think>a</think>", None),
+            ("<think>cut off", None),
+            ("<thinking mode=\"deep\">cut off", None),
+        ] {
+            assert_eq!(said_aloud(message), aloud, "{message}");
+        }
+    }
 }

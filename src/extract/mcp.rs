@@ -82,7 +82,7 @@ fn check(
     if words.is_empty() && runs {
         words.extend(server.split_whitespace().filter(|word| !matches!(*word, "mcp" | "runner")));
     }
-    // Whatever runs them is the server's secret, as it is a makefile's.
+    // As with a makefile's task, the name does not tell which runner it starts.
     let task = match words[..] {
         [.., "test" | "tests"] | ["test", "suite"] if runs => Some("test"),
         [task @ ("test" | "lint" | "build")] => Some(task),

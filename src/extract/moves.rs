@@ -18,12 +18,8 @@ impl Project {
         let edited: FxHashSet<&str> = edits.map(|edit| &*edit.path).collect();
         let start = trace.source_of(session).cwd.as_deref();
         let commands = trace.commands.iter().filter(|command| command.step.id.session == session);
-        let folders: FxHashSet<&str> = edited
-            .iter()
-            .map(|path| parent(path))
-            .chain(commands.map(|it| &*it.cwd))
-            .chain(start)
-            .collect();
+        let folders = edited.iter().map(|path| parent(path)).chain(commands.map(|it| &*it.cwd));
+        let folders: FxHashSet<&str> = folders.chain(start).collect();
 
         let (mut moves, mut gone) = (Vec::new(), self.lost_checkouts(sessions, session));
         let mut is_inside = false;
@@ -46,7 +42,9 @@ impl Project {
         if !is_inside {
             gone.extend(start.filter(|start| self.locate(start).is_lost()).map(str::to_owned));
         }
-        moves.extend(gone.iter().filter_map(|folder| self.move_of_gone(folder, start, &edited)));
+        moves.extend(
+            gone.iter().filter_map(|folder| self.move_of_lost_folder(folder, start, &edited)),
+        );
         moves.sort_unstable();
         moves.dedup();
         if moves.iter().any(|(old, new)| old != new) {
@@ -56,10 +54,10 @@ impl Project {
 
     /// From as high up as the logged folder and its `path` in the project agree.
     fn move_of(&self, mut logged: &Path, mut path: &Path) -> (String, String) {
-        while let (Some(above), Some(higher), true) =
-            (logged.parent(), path.parent(), logged.file_name() == path.file_name())
+        while logged.file_name() == path.file_name()
+            && let Some(parents) = logged.parent().zip(path.parent())
         {
-            (logged, path) = (above, higher);
+            (logged, path) = parents;
         }
         let new: PathBuf = self.roots[0].iter().chain(path).collect();
         (logged.to_string_lossy().into_owned(), new.to_string_lossy().into_owned())
@@ -67,7 +65,7 @@ impl Project {
 
     /// A folder that is gone may have been a worktree's root, or lain below one. The root is that
     /// of it and its ancestors under which the most edited files have their like in this checkout.
-    fn move_of_gone(
+    fn move_of_lost_folder(
         &self,
         folder: &str,
         start: Option<&str>,
@@ -82,7 +80,7 @@ impl Project {
         let mut roots: Vec<_> = gone.filter(|it| !it.as_os_str().is_empty()).collect();
         // Of equals the last wins: the folder itself, or the one right under `worktrees`.
         roots.reverse();
-        let is_named_so = |path: &Path| {
+        let is_named_worktree = |path: &Path| {
             path.file_name().is_some_and(|it| it.to_string_lossy().contains("worktree"))
         };
         let is_among_worktrees = |root: &Path| {
@@ -92,7 +90,7 @@ impl Project {
             roots.into_iter().max_by_key(|root| (likeness(root), is_among_worktrees(root)))?;
         let is_root = likeness(root) > 0
             || is_among_worktrees(root)
-            || is_named_so(root) && start.is_some_and(|start| root == Path::new(start))
+            || is_named_worktree(root) && start.is_some_and(|start| root == Path::new(start))
             || self.locate(folder).is_lost();
         is_root.then(|| (root.to_string_lossy().into_owned(), home.to_string_lossy().into_owned()))
     }

@@ -37,43 +37,28 @@ pub(super) fn files(patch: &str, mut keep: impl FnMut(&str) -> Text) -> Vec<Patc
             }
             _ => continue,
         };
-        files.push(PatchedFile {
-            path: path.trim().into(),
-            moved_to: None,
-            change,
-            hunks: keep(body),
-        });
+        let (path, hunks) = (path.trim().into(), keep(body));
+        files.push(PatchedFile { path, moved_to: None, change, hunks });
     }
     files
 }
 
 impl PatchedFile {
     pub(super) fn into_edits(self, step: Step, folder: &str) -> impl Iterator<Item = Edit> + use<> {
-        let path = resolve(folder, &self.path);
-        let (left, edit) = match self.moved_to {
-            Some(target) => (
-                Some(Edit { step, path, change: Change::Deleted, hunks: Text::Empty }),
-                Edit {
-                    step,
-                    path: resolve(folder, &target),
-                    change: Change::Created,
-                    hunks: self.hunks,
-                },
-            ),
-            None => (None, Edit { step, path, change: self.change, hunks: self.hunks }),
-        };
-        left.into_iter().chain([edit])
+        let edit =
+            |path: &str, change, hunks| Edit { step, path: resolve(folder, path), change, hunks };
+        let left = self.moved_to.is_some().then(|| edit(&self.path, Change::Deleted, Text::Empty));
+        left.into_iter().chain([match &self.moved_to {
+            Some(target) => edit(target, Change::Created, self.hunks),
+            None => edit(&self.path, self.change, self.hunks),
+        }])
     }
 
     /// Whether `path`, absolute or not, is this file.
     pub(super) fn is_at(&self, path: &str) -> bool {
-        let names = std::iter::once(&self.path)
-            .chain(&self.moved_to)
-            .map(|name| name.trim_start_matches("./"));
-        names.into_iter().any(|name| {
-            path.strip_suffix(name)
-                .is_some_and(|folder| folder.is_empty() || folder.ends_with(['/', ' ']))
-        })
+        let names = std::iter::once(&self.path).chain(&self.moved_to);
+        let mut folders = names.filter_map(|name| path.strip_suffix(name.trim_start_matches("./")));
+        folders.any(|folder| folder.is_empty() || folder.ends_with(['/', ' ']))
     }
 }
 

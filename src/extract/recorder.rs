@@ -144,7 +144,11 @@ impl Recorder {
     pub(super) fn statement(&mut self, moment: Moment, text: Text) {
         if moment.place.agent == MAIN_AGENT {
             let step = self.step_at(moment, Series::Statement);
-            self.trace.statements.push(Statement { step, text });
+            match text {
+                // It only keeps its id.
+                Text::Empty => self.trace.asides.push(Aside { step, text }),
+                _ => self.trace.statements.push(Statement { step, text }),
+            }
         }
     }
 

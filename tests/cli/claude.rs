@@ -263,12 +263,18 @@ fn reasoning_shows_nowhere() {
     let own_log = session.text();
     let session = session
         .run("tail log.jsonl", &own_log, 0)
-        .say(&format!("<thinking>{REASONING}</thinking>Aloud"));
+        .say(&format!("<thinking>{REASONING}</thinking>Aloud"))
+        .say(&format!("<think>{REASONING}</think>"))
+        .say(&format!("<think>{REASONING}</think>Last"));
     let log = session.save(&sandbox, "log.jsonl");
     sandbox.run(&[&log, "--out", "b.md"]).exits(0);
-    let shown = sandbox.run(&["show", "b.md", "P1", "C1", "S1"]).exits(0).stdout;
+    let shown = sandbox.run(&["show", "b.md", "P1", "C1", "S1", "S2", "S3"]).exits(0).stdout;
+    assert_eq!(
+        rows(&sandbox.evidence(&log, &[]), "statements", &["id", "text"]),
+        ["S1 | Aloud", "S3 | Last"]
+    );
     for text in [sandbox.read("b.md"), sandbox.evidence(&log, &[]).to_string(), shown] {
-        assert_has(&text, "Aloud");
+        assert_has(&text, "Last");
         assert_lacks(&text, REASONING);
     }
 }

@@ -11,6 +11,7 @@ use super::words::{self, Words};
 use crate::extract::command_line::{Key, key_of};
 use crate::extract::jsonl::Shape::{self, All};
 use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, only};
+use crate::extract::markup::said_aloud;
 use crate::extract::paths::resolve;
 use crate::trace::Text;
 
@@ -273,10 +274,11 @@ fn assistant_parts(record: Json, cwd: &str, reading: &mut Reading) -> Parts {
 }
 
 fn statement(text: &str, reading: &mut Reading) -> Option<Part> {
-    // Models without thinking blocks may think in tags instead.
-    let aloud = words::after_elements(text, &["thinking"]).trim();
-    (!aloud.is_empty() && !aloud.starts_with("<thinking>"))
-        .then(|| Part::Statement(reading.keep(|| aloud)))
+    match said_aloud(text) {
+        Some(aloud) => Some(Part::Statement(reading.keep(|| aloud))),
+        // Stored bundles have counted these among the statements.
+        None => text.trim_start().starts_with("<think>").then_some(Part::Statement(Text::Empty)),
+    }
 }
 
 fn attachment_parts(record: Json, reading: &mut Reading) -> Option<Parts> {

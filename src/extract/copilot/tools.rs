@@ -42,18 +42,16 @@ pub(super) fn call(call: Json, reading: &mut Reading) -> Call {
             let body = arguments.str().unwrap_or(arguments.text("input"));
             Call::Patch(patch::files(body, |hunks| reading.keep(|| hunks)))
         }
-        ("ask_user", _) => Call::Question(reading.keep(|| {
-            format!(
-                "Q: {}\nA: ",
-                arguments.first_text(&["question", "message"]).unwrap_or_default()
-            )
-        })),
+        ("ask_user", _) => {
+            let question = || arguments.first_text(&["question", "message"]).unwrap_or_default();
+            Call::Question(reading.keep(|| format!("Q: {}\nA: ", question())))
+        }
         ("exit_plan_mode", _) => Call::Plan(reading.keep(|| arguments.text("summary"))),
         ("web_fetch" | "web_search", _) => Call::lookup(name, arguments, reading),
         _ if is_mcp(call) => {
             let named = call.first_text(&["mcpServerName"]).zip(call.first_text(&["mcpToolName"]));
             let (server, name) = named.or(tool.rsplit_once('-')).unwrap_or(("", tool));
-            Call::lookup(&format!("mcp__{server}__{name}"), arguments, reading)
+            Call::mcp(server, name, arguments, reading)
         }
         _ => Call::Other(reading.keep(|| tool)),
     }
@@ -61,14 +59,15 @@ pub(super) fn call(call: Json, reading: &mut Reading) -> Call {
 
 /// A file that was only viewed has a diff too, in which nothing changes.
 pub(super) fn may_have_diff(completion: Json) -> bool {
-    let told = completion.get("result").text("content");
-    told.starts_with("File ") && told.lines().next().is_some_and(|it| it.ends_with(" changes."))
+    let response = completion.get("result").text("content");
+    response.starts_with("File ")
+        && response.lines().next().is_some_and(|it| it.ends_with(" changes."))
 }
 
 pub(super) fn reply(completion: Json, reading: &mut Reading) -> Reply {
     let result = completion.get("result");
-    let told = without_hooks_words(result.text("content"));
-    let (printed, trailer) = split_trailer(told);
+    let response = without_hooks_words(result.text("content"));
+    let (printed, trailer) = split_trailer(response);
     let code = completion.get("shellExecution").get("exitCode").number();
     let code = code.or_else(|| leading_number(trailer.rsplit_once("exit code ")?.1));
     let diff = may_have_diff(completion).then(|| result.text("detailedContent"));
@@ -80,15 +79,16 @@ pub(super) fn reply(completion: Json, reading: &mut Reading) -> Reply {
         (Verdict::Running(key_of(name.split([' ', '>']).next().unwrap_or(name))), printed)
     } else if let Some(hunks) = diff.and_then(hunks_of) {
         (Verdict::Applied, hunks)
-    } else if told.starts_with("Created file ") {
-        (Verdict::Created, told)
-    } else if let Some(rest) = told.strip_prefix("Plan not approved") {
+    } else if response.starts_with("Created file ") {
+        (Verdict::Created, response)
+    } else if let Some(rest) = response.strip_prefix("Plan not approved") {
         let reason = between(rest, "User feedback:", "\n\nPlease update the plan");
         (Verdict::Refused { by_user: true }, reason.unwrap_or_default().trim())
-    } else if told.starts_with("The user is not available to respond") {
-        (Verdict::Error, told)
+    } else if response.starts_with("The user is not available to respond") {
+        (Verdict::Error, response)
     } else {
-        let answer = ["User selected: ", "User responded: "].map(|start| told.strip_prefix(start));
+        let answer =
+            ["User selected: ", "User responded: "].map(|start| response.strip_prefix(start));
         (Verdict::Ran(Outcome::Unknown), answer.into_iter().flatten().next().unwrap_or(printed))
     };
     let text = if text.is_empty() { Text::Empty } else { reading.keep(|| whole(text, result)) };
@@ -107,21 +107,23 @@ fn failure(error: Json<'_>) -> (Verdict, &str) {
     }
 }
 
-fn without_hooks_words(told: &str) -> &str {
+fn without_hooks_words(response: &str) -> &str {
     // A command's own trailer comes after anything that it prints.
-    if !split_trailer(told).1.is_empty() {
-        return told;
+    if !split_trailer(response).1.is_empty() {
+        return response;
     }
-    let hooks = memchr::memmem::rfind(told.as_bytes(), b"Additional guidance from postToolUse");
-    hooks.and_then(|at| told[..at].rsplit_once("\n\nTool \"")).map_or(told, |(before, _)| before)
+    let hooks = memchr::memmem::rfind(response.as_bytes(), b"Additional guidance from postToolUse");
+    hooks
+        .and_then(|at| response[..at].rsplit_once("\n\nTool \""))
+        .map_or(response, |(before, _)| before)
 }
 
 /// What a command printed, and the client's last line on how it stands.
-fn split_trailer(told: &str) -> (&str, &str) {
-    let (printed, last) = told.split_at(told.rfind('\n').map_or(0, |at| at + 1));
+fn split_trailer(response: &str) -> (&str, &str) {
+    let (printed, last) = response.split_at(response.rfind('\n').map_or(0, |at| at + 1));
     let starts = ["<shellId: ", "<exited with ", "<command "];
     let is_trailer = last.ends_with('>') && starts.iter().any(|start| last.starts_with(start));
-    if is_trailer { (printed, last) } else { (told, "") }
+    if is_trailer { (printed, last) } else { (response, "") }
 }
 
 /// A long output from its file, while the client still runs; a viewed file without its numbers.

@@ -1,68 +1,17 @@
-//! Where Gemini CLI puts chats, what their first lines say, and the files that belong to one.
+//! Where Gemini CLI puts chats, and the files that belong to one.
 //!
 //! A project has a folder in `tmp`, and that has `chats`, `tool-outputs` and `.project_root`.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
+use super::header::Header;
 use crate::extract::jsonl::{LogFile, MAX_LINE};
 use crate::extract::markup::between;
 use crate::extract::paths::{files_in, is_file_within, is_plain_name};
 use crate::files;
-
-const HEADER: u64 = 4 << 10;
-
-/// What stands before the messages.
-pub(super) struct Header {
-    pub id: String,
-    pub project_hash: String,
-    pub updated: i64,
-    pub is_subagent: bool,
-    /// All messages are in one JSON value, which the client writes anew for each.
-    pub is_document: bool,
-}
-
-impl From<&[u8]> for Header {
-    fn from(start: &[u8]) -> Self {
-        let start = String::from_utf8_lossy(start);
-        let fields = start.split('}').next().unwrap_or_default();
-        let updated = chrono::DateTime::parse_from_rfc3339(field(fields, "lastUpdated"));
-        Self {
-            id: field(fields, "sessionId").to_owned(),
-            project_hash: field(fields, "projectHash").to_owned(),
-            updated: updated.map_or(0, |time| time.timestamp_millis()),
-            is_subagent: field(fields, "kind") == "subagent",
-            is_document: fields.split('[').next().is_some_and(|it| {
-                it.trim_end().ends_with("\"messages\":") && it.matches('{').count() == 1
-            }),
-        }
-    }
-}
-
-impl Header {
-    pub(super) fn of(log: &LogFile) -> io::Result<Self> {
-        let mut header = Self::from(&*log.read_up_to(0, HEADER)?);
-        if header.is_document {
-            let end = log.read_up_to(log.length.saturating_sub(HEADER), HEADER)?;
-            let end = String::from_utf8_lossy(&end);
-            header.is_subagent |= end.contains("\n  \"kind\": \"subagent\"");
-        }
-        Ok(header)
-    }
-
-    fn at(path: &Path) -> Option<Self> {
-        Self::of(&LogFile::try_open(path).ok()?).ok()
-    }
-}
-
-/// A string that needs no escapes.
-fn field<'t>(json: &'t str, key: &str) -> &'t str {
-    let value = json.split_once(&format!("\"{key}\":")).map_or("", |(_, rest)| rest);
-    value.trim_start().strip_prefix('"').and_then(|it| it.split('"').next()).unwrap_or_default()
-}
 
 pub(super) fn session_id(log: &Path) -> String {
     Header::at(log).map(|header| header.id).unwrap_or_default()
@@ -135,11 +84,11 @@ pub(super) fn project_folder(log: &LogFile, header: &Header) -> String {
         let paths = start.split(['"', '\\']).filter(|text| text.len() < 4096).filter_map(|text| {
             Some(&text[if text.starts_with('/') { 0 } else { text.find(" /")? + 1 }..])
         });
-        let mut folders = paths.flat_map(|path| {
+        let folders = paths.flat_map(|path| {
             path.match_indices(['/', ' ']).map(|(end, _)| &path[..end]).chain([path])
         });
         let listed = || between(&start, "Workspace Directories:**\\n  - ", "\\n");
-        folders.by_ref().take(TRIED).find(is_hashed).or_else(listed).unwrap_or_default().to_owned()
+        folders.take(TRIED).find(is_hashed).or_else(listed).unwrap_or_default().to_owned()
     })
 }
 

@@ -26,7 +26,7 @@ impl Fold {
     pub(super) fn take(&mut self, log: u32, line: u32, agent: Option<Key>, record: Record) {
         let follows_prompt = std::mem::take(&mut self.has_just_prompted);
         match record {
-            Record::Message(Message { is_models: false, .. }) if self.copying == Some(log) => {}
+            Record::Message(Message { names_model: false, .. }) if self.copying == Some(log) => {}
             Record::Message(Message { entries, subagents, .. }) => {
                 self.copying = None;
                 self.subagents.extend(subagents);

@@ -2,6 +2,7 @@
 
 mod files;
 mod fold;
+mod header;
 mod record;
 mod shell;
 mod tools;
@@ -22,7 +23,7 @@ use super::recorder::Recorder;
 use crate::Result;
 use crate::client::Address;
 use crate::trace::Quote;
-use files::Header;
+use header::Header;
 
 impl Reader for Gemini {
     /// A file's name has only the start of its id.

@@ -19,8 +19,8 @@ pub(in crate::extract) struct Message {
     /// A message is written again whenever one of its calls moves on, so each part has an id.
     pub(super) entries: Vec<Entry>,
     pub(super) subagents: Vec<String>,
-    /// It names its model, which no copy does.
-    pub(super) is_models: bool,
+    /// No copy does.
+    pub(super) names_model: bool,
 }
 
 pub(in crate::extract) enum Record {
@@ -62,7 +62,7 @@ impl Dialect for Gemini {
         let (id, content) = (record.get("id").str().map(key_of), record.get("content"));
         let time = record.get("timestamp").time().unwrap_or_default();
         let (mut entries, mut subagents) = (Vec::new(), Vec::new());
-        let is_models = record.get("model").exists();
+        let names_model = record.get("model").exists();
         match record.text("type") {
             "user" if words::is_summary(content) => return Meaning::Event(Record::Summary),
             "user" => {
@@ -76,7 +76,7 @@ impl Dialect for Gemini {
                 let aloud = content.items().filter(|part| !part.flag("thought"));
                 let said: String =
                     content.str().into_iter().chain(aloud.map(|part| part.text("text"))).collect();
-                if said == AFTER_SUMMARY && !is_models {
+                if said == AFTER_SUMMARY && !names_model {
                     return Meaning::Event(Record::Compressed);
                 }
                 if let Some(act) =
@@ -93,7 +93,7 @@ impl Dialect for Gemini {
             "" => return without_type(record),
             kind => return Meaning::Unknown(kind.to_owned()),
         }
-        Meaning::Event(Record::Message(Message { entries, subagents, is_models }))
+        Meaning::Event(Record::Message(Message { entries, subagents, names_model }))
     }
 }
 

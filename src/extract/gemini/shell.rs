@@ -14,22 +14,22 @@ use crate::trace::Outcome;
 const CUT: &str = "Output too large. Showing first ";
 const MASKED: &str = "<tool_output_masked>\n";
 
-/// Whether [`judge`] needs what the user was shown: a command may print such a line itself.
-pub(super) fn is_in_doubt(told: &str) -> bool {
-    let mut last = unwrapped(told).lines().rev().take(3);
-    !is_verbose(told)
+/// Whether [`verdict_of`] needs what the user was shown: a command may print such a line itself.
+pub(super) fn is_in_doubt(response: &str) -> bool {
+    let mut last = unwrapped(response).lines().rev().take(3);
+    !is_verbose(response)
         && last.any(|line| line.starts_with("Exit Code: ") || line.starts_with("Signal: "))
 }
 
 /// Older versions write each line of the trailer, whether or not it has anything to say.
-fn is_verbose(told: &str) -> bool {
-    told.starts_with("Command: ")
+fn is_verbose(response: &str) -> bool {
+    response.starts_with("Command: ")
 }
 
 /// The verdict, and the output.
-pub(super) fn judge<'t>(told: &'t str, display: Json) -> (Verdict, &'t str) {
-    let text = unwrapped(told);
-    if let Some((outcome, output)) = trailer(text, is_in_doubt(told).then(|| shown(display))) {
+pub(super) fn verdict_of<'t>(response: &'t str, display: Json) -> (Verdict, &'t str) {
+    let text = unwrapped(response);
+    if let Some((outcome, output)) = trailer(text, is_in_doubt(response).then(|| shown(display))) {
         return (Verdict::Ran(outcome), output);
     }
     let starts = ["Command moved to background (PID: ", "Command is running in background. PID: "];
@@ -67,28 +67,30 @@ fn trailer(text: &str, shown: Option<String>) -> Option<(Outcome, &str)> {
 }
 
 /// Without the client's note on a cut, and its tags.
-fn unwrapped(told: &str) -> &str {
-    let text = match told.strip_prefix(MASKED) {
+fn unwrapped(response: &str) -> &str {
+    let text = match response.strip_prefix(MASKED) {
         Some(rest) => rest.rsplit_once("\n\nOutput too large.").map_or(rest, |(kept, _)| kept),
-        None if told.starts_with(CUT) => told.split_once('\n').map_or(told, |(_, kept)| kept),
-        None => told,
+        None if response.starts_with(CUT) => {
+            response.split_once('\n').map_or(response, |(_, kept)| kept)
+        }
+        None => response,
     };
     untagged(text)
 }
 
 /// The client puts tags around what comes from outside.
-pub(super) fn untagged(told: &str) -> &str {
-    let text = told.strip_prefix("<untrusted_context>\n").unwrap_or(told);
+pub(super) fn untagged(response: &str) -> &str {
+    let text = response.strip_prefix("<untrusted_context>\n").unwrap_or(response);
     text.strip_suffix("\n</untrusted_context>").unwrap_or(text)
 }
 
 /// The whole of an output that was cut for the model: from its file, else as the user saw it.
-pub(super) fn uncut(told: &str, display: Json, log: &Path) -> Option<String> {
+pub(super) fn uncut(response: &str, display: Json, log: &Path) -> Option<String> {
     let saved = || {
-        let path = between(told.strip_prefix(CUT)?, "For full output see: ", "\n")?;
-        Some(judge(&files::recorded(log, path, "tool-outputs")?, display).1.to_owned())
+        let path = between(response.strip_prefix(CUT)?, "For full output see: ", "\n")?;
+        Some(verdict_of(&files::recorded(log, path, "tool-outputs")?, display).1.to_owned())
     };
-    let is_cut = told.starts_with(CUT) || told.starts_with(MASKED);
+    let is_cut = response.starts_with(CUT) || response.starts_with(MASKED);
     is_cut.then(|| saved().or_else(|| Some(shown(display)).filter(|it| !it.is_empty())))?
 }
 

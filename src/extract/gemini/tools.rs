@@ -37,7 +37,7 @@ pub(super) const CALL: Shape = only(&[
 ]);
 
 pub(super) fn needs_whole(call: Json) -> bool {
-    mcp_name(call).is_some() || call.text("name") == SHELL && shell::is_in_doubt(told(call))
+    mcp_name(call).is_some() || call.text("name") == SHELL && shell::is_in_doubt(response_to(call))
 }
 
 /// The server and the tool. The call's own name does not say where one ends.
@@ -50,7 +50,7 @@ fn mcp_name(call: Json<'_>) -> Option<(&str, &str)> {
 pub(super) fn call(call: Json, reading: &mut Reading) -> Call {
     let (name, arguments) = (call.text("name"), call.get("args"));
     if let Some((server, tool)) = mcp_name(call) {
-        return Call::lookup(&format!("mcp__{server}__{tool}"), arguments, reading);
+        return Call::mcp(server, tool, arguments, reading);
     }
     match (name, arguments.first_text(&["file_path", "absolute_path"])) {
         (SHELL, _) if !arguments.text("command").is_empty() => {
@@ -80,19 +80,19 @@ fn requested(arguments: Json) -> Hunks {
 }
 
 /// What the model was given. A call may hold the results of those that ran beside it, too.
-fn told(call: Json<'_>) -> &str {
+fn response_to(call: Json<'_>) -> &str {
     let responses = || call.get("result").items().map(|part| part.get("functionResponse"));
     let own = responses().find(|it| it.text("id") == call.text("id"));
     let own = own.or_else(|| responses().find(|it| it.exists()));
-    without_hooks_words(
-        own.and_then(|it| it.get("response").first_text(&["output", "error"])).unwrap_or_default(),
-    )
+    let text = own.and_then(|it| it.get("response").first_text(&["output", "error"]));
+    without_hooks_words(text.unwrap_or_default())
 }
 
 /// `None` while the call has yet to end.
 pub(super) fn result(id: Key, call: Json, reading: &mut Reading) -> Option<Acts> {
-    let (told, display) = (told(call), call.get("resultDisplay"));
-    let is_denied = told.contains("User denied execution") || told.contains("User did not allow");
+    let (response, display) = (response_to(call), call.get("resultDisplay"));
+    let is_denied =
+        response.contains("User denied execution") || response.contains("User did not allow");
     let mut acts = Acts::new();
     let (verdict, text) = match (call.text("status"), call.text("name")) {
         ("cancelled", _) if is_denied => (Verdict::Refused { by_user: true }, Text::Empty),
@@ -100,33 +100,34 @@ pub(super) fn result(id: Key, call: Json, reading: &mut Reading) -> Option<Acts>
             (Verdict::STOPPED, reading.keep(|| shell::shown(display)))
         }
         ("cancelled", _) => (Verdict::STOPPED, Text::Empty),
-        ("error", _) if told.starts_with("Tool execution ") => {
-            (Verdict::Refused { by_user: false }, reading.keep(|| told))
+        ("error", _) if response.starts_with("Tool execution ") => {
+            (Verdict::Refused { by_user: false }, reading.keep(|| response))
         }
-        ("error", _) => (Verdict::Error, reading.keep(|| told)),
+        ("error", _) => (Verdict::Error, reading.keep(|| response)),
         ("success", SHELL) => {
-            let ((verdict, output), log) = (shell::judge(told, display), reading.log_path);
-            let whole = || shell::uncut(told, display, log).unwrap_or_else(|| output.to_owned());
+            let ((verdict, output), log) = (shell::verdict_of(response, display), reading.log_path);
+            let whole =
+                || shell::uncut(response, display, log).unwrap_or_else(|| output.to_owned());
             (verdict, reading.keep(whole))
         }
         ("success", "list_background_processes") => {
-            acts.extend(shell::ended(told));
+            acts.extend(shell::ended(response));
             (Verdict::DONE, Text::Empty)
         }
         ("success", "read_many_files") => {
-            acts.extend(files_read(told, reading));
+            acts.extend(files_read(response, reading));
             (Verdict::DONE, Text::Empty)
         }
-        ("success", _) => success(call, told, reading),
+        ("success", _) => success(call, response, reading),
         _ => return None,
     };
     acts.push(Act::Reply(id, Reply { verdict, text }));
     Some(acts)
 }
 
-fn success(call: Json, told: &str, reading: &mut Reading) -> (Verdict, Text) {
+fn success(call: Json, response: &str, reading: &mut Reading) -> (Verdict, Text) {
     let (arguments, display, log) = (call.get("args"), call.get("resultDisplay"), reading.log_path);
-    let starts = |start: &str| told.starts_with(start);
+    let starts = |start: &str| response.starts_with(start);
     let refused = Verdict::Refused { by_user: true };
     match call.text("name") {
         "write_file" | "replace" if starts("Successfully created") || starts("Created new") => {
@@ -141,46 +142,44 @@ fn success(call: Json, told: &str, reading: &mut Reading) -> (Verdict, Text) {
             (Verdict::Applied, reading.keep(hunks))
         }
         "read_background_output" => {
-            let output = told.split_once(":\n").map_or("", |(_, output)| output);
+            let output = response.split_once(":\n").map_or("", |(_, output)| output);
             (Verdict::Ran(Outcome::Unknown), reading.keep(|| output))
         }
         "ask_user" if starts(r#"{"answers":{""#) => {
-            (Verdict::DONE, reading.keep(|| answers(arguments, told).unwrap_or_default()))
+            (Verdict::DONE, reading.keep(|| answers(arguments, response).unwrap_or_default()))
         }
         "exit_plan_mode" if starts("Plan approved") => {
-            let path = between(told, "is stored at: ", "\n").unwrap_or_default();
+            let path = between(response, "is stored at: ", "\n").unwrap_or_default();
             let gone = || format!("[the plan's file is gone: {path}]");
-            (
-                Verdict::DONE,
-                reading.keep(|| files::recorded(log, path, "plans").unwrap_or_else(gone)),
-            )
+            let plan = || files::recorded(log, path, "plans").unwrap_or_else(gone);
+            (Verdict::DONE, reading.keep(plan))
         }
         "exit_plan_mode" if starts("Plan rejected") || starts("User cancelled") => {
-            let reason = between(told, "User feedback: ", "\n\nThe plan is stored at: ");
+            let reason = between(response, "User feedback: ", "\n\nThe plan is stored at: ");
             (refused, reason.map_or(Text::Empty, |reason| reading.keep(|| reason)))
         }
         "ask_user" => (refused, Text::Empty),
         "exit_plan_mode" => (Verdict::Error, Text::Empty),
-        _ => (Verdict::DONE, reading.keep(|| shell::untagged(told))),
+        _ => (Verdict::DONE, reading.keep(|| shell::untagged(response))),
     }
 }
 
-fn answers(arguments: Json, told: &str) -> Option<String> {
+fn answers(arguments: Json, response: &str) -> Option<String> {
     let pair = |(index, answer): (&str, Json)| {
         let question = arguments.get("questions").items().nth(index.parse().ok()?)?;
         Some(format!("Q: {}\nA: {}", question.text("question"), answer.spelt_out()))
     };
-    json::parse_nested(told, |told| {
-        Some(told.get("answers").members().filter_map(pair).collect::<Vec<_>>().join("\n"))
+    json::parse_nested(response, |response| {
+        Some(response.get("answers").members().filter_map(pair).collect::<Vec<_>>().join("\n"))
     })
 }
 
 /// Each file stands under a line `--- PATH ---`.
-fn files_read(told: &str, reading: &mut Reading) -> Vec<Act> {
+fn files_read(response: &str, reading: &mut Reading) -> Vec<Act> {
     let file = |section: &str| {
         let (path, contents) = section.split_once(" ---\n\n")?;
         let path = format!("/{path}").into();
         Some(Act::Attached { path, contents: reading.keep(|| contents) })
     };
-    told.strip_prefix("--- /").unwrap_or_default().split("\n--- /").filter_map(file).collect()
+    response.strip_prefix("--- /").unwrap_or_default().split("\n--- /").filter_map(file).collect()
 }

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 
-use crate::extract::acts::{Act, Acts, Call, Reply, Verdict};
+use crate::extract::acts::{self, Act, Acts};
 use crate::extract::jsonl::{Json, Reading};
 use crate::extract::markup::{IMAGE, between, leading_element, leading_number, without_host_text};
 use crate::trace::{Outcome, PromptKind, Text};
@@ -86,10 +86,7 @@ fn users_command(text: &str, reading: &mut Reading) -> Option<Acts> {
     let (line, output) = rest.split_once("\n```\n\nThis produced the following result:\n```\n")?;
     let unescaped = |text: &str| text.replace("\\`", "`").replace("\\\\", "\\");
     let code = output.strip_prefix("Command exited with code ").and_then(leading_number);
-    let call = Call::shell(&unescaped(line), "", true, reading);
-    let reply = Reply {
-        verdict: Verdict::Ran(code.map_or(Outcome::Unknown, Outcome::Exited)),
-        text: reading.keep(|| unescaped(output.strip_suffix("```").unwrap_or(output))),
-    };
-    Some(smallvec![Act::Call(0, call), Act::Reply(0, reply)])
+    let output = reading.keep(|| unescaped(output.strip_suffix("```").unwrap_or(output)));
+    let outcome = code.map_or(Outcome::Unknown, Outcome::Exited);
+    Some(acts::users_command(&unescaped(line), outcome, output, reading))
 }

@@ -3,7 +3,7 @@
 //! The client changes rows in place while it runs, so each job here is one transaction.
 
 use std::collections::VecDeque;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,13 +13,14 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row};
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
+use super::fault::{Fault, newer};
 use crate::client::{Address, Client};
 use crate::extract::reader::{Candidate, Role};
-use crate::{Error, Result, files};
+use crate::{Result, files};
 
 pub(super) const MAGIC: &[u8] = b"SQLite format 3\0";
 /// How long another program may hold the database locked.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 /// Starts the name of the agent that `review` and `ask` define to be read-only.
 const OWN_AGENT: &str = "casefile-";
 
@@ -67,74 +68,25 @@ pub(super) struct Database<'p> {
     tables: FxHashSet<String>,
 }
 
-pub(super) enum Fault {
-    Sql(rusqlite::Error),
-    Copy(io::Error),
-    /// Completes "cannot read PATH: ".
-    Other(String),
-}
-
-impl From<rusqlite::Error> for Fault {
-    fn from(cause: rusqlite::Error) -> Self {
-        Self::Sql(cause)
-    }
-}
-
-impl From<io::Error> for Fault {
-    fn from(cause: io::Error) -> Self {
-        Self::Copy(cause)
-    }
-}
-
 /// Does `work` on the database as it is at one moment.
 pub(super) fn read<T>(path: &Path, work: impl FnOnce(&Database) -> Result<T, Fault>) -> Result<T> {
-    let code =
-        |fault: &Fault| if let Fault::Sql(it) = fault { it.sqlite_error_code() } else { None };
-    let is_idle = || {
-        let mut wal = files::real_path(path).into_os_string();
-        wal.push("-wal");
-        !Path::new(&wal).exists()
-    };
-    let opened = Database::open(path, "").or_else(|fault| {
+    let opened = Database::open(path, "").or_else(|fault| match fault.code() {
         // A reader has to make the write-ahead log if there is none, and a sandbox forbids that.
         // But then no client is running, and the file is all there is.
-        match code(&fault) {
-            Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) if is_idle() => {
-                Database::open(path, "?immutable=1")
-            }
-            _ => Err(fault),
+        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) if !has_wal(path) => {
+            Database::open(path, "?immutable=1")
         }
+        _ => Err(fault),
     });
-    opened.and_then(|database| work(&database)).map_err(|fault| {
-        let (what, hint) = match (code(&fault), fault) {
-            (Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked), _) => {
-                ("another program holds it locked".to_owned(), "run casefile again")
-            }
-            (Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase), Fault::Sql(cause)) => {
-                (format!("it is damaged ({cause})"), "copy a database together with its -wal file")
-            }
-            (Some(ErrorCode::CannotOpen), _) if !is_idle() => (
-                "it or its -wal file is not readable, or their folder not writable".to_owned(),
-                "copy both files elsewhere",
-            ),
-            (_, Fault::Sql(cause)) => match cause.to_string().split_once("no such column: ") {
-                Some((_, rest)) => {
-                    let column = rest.split(' ').next().unwrap_or_default();
-                    (newer(&format!("it lacks the column {column}")), EXPORT)
-                }
-                None => (cause.to_string(), EXPORT),
-            },
-            (_, Fault::Copy(cause)) => (format!("a temporary file failed: {cause}"), "set TMPDIR"),
-            (_, Fault::Other(what)) => (what, EXPORT),
-        };
-        Error::new(format!("cannot read the database {}: {what}", path.display())).with_hint(hint)
-    })
+    opened
+        .and_then(|database| work(&database))
+        .map_err(|fault| fault.explained(path, has_wal(path)))
 }
 
-const EXPORT: &str = "casefile also reads a session that OpenCode has exported";
-
-fn newer(sign: &str) -> String {
-    format!("it is from an OpenCode newer than casefile knows ({sign})")
+fn has_wal(database: &Path) -> bool {
+    let mut wal = files::real_path(database).into_os_string();
+    wal.push("-wal");
+    Path::new(&wal).exists()
 }
 
 impl<'p> Database<'p> {
@@ -146,7 +98,7 @@ impl<'p> Database<'p> {
             | OpenFlags::SQLITE_OPEN_URI
             | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(format!("file:{real}{options}"), flags)?;
-        connection.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(LOCK_TIMEOUT)?;
         connection.execute_batch("PRAGMA trusted_schema = OFF; BEGIN")?;
         let tables = connection
             .prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0")?
@@ -305,10 +257,8 @@ impl<'p> Database<'p> {
             let info = |row: &Row| {
                 let undone = serde_json::from_slice::<Value>(bytes(row, 2)).unwrap_or_default();
                 let revert = json!({"messageID": undone["messageID"]});
-                let (directory, version) = (text(row, 0), text(row, 1));
-                Ok(
-                    json!({"id": member, "directory": directory, "version": version, "revert": revert}),
-                )
+                let (id, directory, version) = (&member, text(row, 0), text(row, 1));
+                Ok(json!({"id": id, "directory": directory, "version": version, "revert": revert}))
             };
             let info = heading.query_row([&*member, id], info).optional()?;
             let Some(info) = info.filter(|_| written.insert(member.clone())) else { continue };

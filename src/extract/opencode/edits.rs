@@ -13,7 +13,7 @@ fn if_done(state: Json, verdict: Verdict, text: Text) -> Option<Reply> {
 }
 
 pub(super) fn replacement(path: &str, state: Json, reading: &mut Reading) -> (Call, Option<Reply>) {
-    let (input, about) = (state.get("input"), state.get("metadata"));
+    let (input, metadata) = (state.get("input"), state.get("metadata"));
     let pairs = || {
         let edits = std::iter::once(input).chain(input.get("edits").items());
         let edits = edits.filter(|edit| edit.get("newString").exists());
@@ -23,8 +23,8 @@ pub(super) fn replacement(path: &str, state: Json, reading: &mut Reading) -> (Ca
         pairs().map(|[old, new]| String::from(Hunks::between(old, new))).collect::<String>()
     });
     let call = Call::edit(path, RequestForm::Replacements, requested);
-    let whole = about.get("files").items().next().and_then(|file| hunks_of(file.text("patch")));
-    let reply = match (whole, hunks_of(about.text("diff"))) {
+    let whole = metadata.get("files").items().next().and_then(|file| hunks_of(file.text("patch")));
+    let reply = match (whole, hunks_of(metadata.text("diff"))) {
         (Some(hunks), _) => if_done(state, Verdict::Applied, reading.keep(|| hunks)),
         (_, Some(hunks)) => {
             let applied = reading.keep(|| indented(hunks, pairs().flatten().flat_map(str::lines)));
@@ -38,13 +38,13 @@ pub(super) fn replacement(path: &str, state: Json, reading: &mut Reading) -> (Ca
 pub(super) fn whole_file(
     path: &str,
     state: Json,
-    told: &str,
+    response: &str,
     reading: &mut Reading,
 ) -> (Call, Option<Reply>) {
-    let about = state.get("metadata");
+    let metadata = state.get("metadata");
     let content = reading.keep(|| state.get("input").text("content"));
-    let is_new =
-        about.get("exists").exists() && !about.flag("exists") || told.starts_with("Created");
+    let is_new = metadata.get("exists").exists() && !metadata.flag("exists")
+        || response.starts_with("Created");
     let verdict = if is_new { Verdict::Created } else { Verdict::DONE };
     (Call::edit(path, RequestForm::WholeFile, content), if_done(state, verdict, Text::Empty))
 }

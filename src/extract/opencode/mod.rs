@@ -4,6 +4,7 @@
 
 mod database;
 mod edits;
+mod fault;
 mod fold;
 mod output;
 mod record;
@@ -64,7 +65,7 @@ impl Reader for OpenCode {
     }
 
     fn as_lines(&self, log: LogFile) -> Result<LogFile> {
-        let start = log.read_at(0, log.length.min(START) as usize).map_err(|it| log.error(it))?;
+        let start = log.read_up_to(0, START).map_err(|it| log.error(it))?;
         if !start.starts_with(database::MAGIC) {
             return log.into_lines("messages");
         }

@@ -12,25 +12,25 @@ use crate::extract::paths::{is_file_within, is_plain_name};
 /// Beside the database. The first is that of 1.x, and of 2.x for all but commands.
 const SIDE_FOLDERS: [&str; 2] = ["tool-output/", "shell/"];
 
-/// `about` says whether it was cut.
-pub(super) fn of_command(told: &str, about: Json, log: &Path) -> String {
-    match without_remarks(told) {
+/// `metadata` says whether it was cut.
+pub(super) fn of_command(response: &str, metadata: Json, log: &Path) -> String {
+    match without_remarks(response) {
         "(no output)" => String::new(),
-        told => saved(told, about, log).unwrap_or_else(|| told.to_owned()),
+        response => saved(response, metadata, log).unwrap_or_else(|| response.to_owned()),
     }
 }
 
 pub(super) fn of_tool(state: Json, log: &Path) -> String {
-    let told =
+    let response =
         state.get("output").str().map_or_else(|| state.get("content").joined_text(), Into::into);
-    saved(&told, state.get("metadata"), log).unwrap_or(told)
+    saved(&response, state.get("metadata"), log).unwrap_or(response)
 }
 
 /// 1.x adds remarks only to say that it stopped the command.
-pub(super) fn without_remarks(told: &str) -> &str {
+pub(super) fn without_remarks(response: &str) -> &str {
     let before =
-        |name| told.strip_suffix(&format!("</{name}>"))?.rsplit_once(&format!("\n\n<{name}>"));
-    ["shell_metadata", "bash_metadata"].into_iter().find_map(before).map_or(told, |(it, _)| it)
+        |name| response.strip_suffix(&format!("</{name}>"))?.rsplit_once(&format!("\n\n<{name}>"));
+    ["shell_metadata", "bash_metadata"].into_iter().find_map(before).map_or(response, |(it, _)| it)
 }
 
 /// The notice opens with a tag that holds the command line as it is.
@@ -45,8 +45,8 @@ pub(super) fn in_notice(info: Json<'_>) -> &str {
 
 /// A file's lines, out of `12: text`, `00012| text` or grep's `Line 12: text`. The instructions that
 /// the client appends to a read are left out.
-pub(super) fn of_read(told: &str) -> String {
-    let lines = told.lines().take_while(|line| !matches!(*line, "</content>" | "</file>"));
+pub(super) fn of_read(response: &str) -> String {
+    let lines = response.lines().take_while(|line| !matches!(*line, "</content>" | "</file>"));
     let lines = lines.filter_map(|line| {
         let (number, text) = line.strip_prefix("  Line ").unwrap_or(line).split_once([':', '|'])?;
         number.parse::<u32>().ok().map(|_| text.strip_prefix(' ').unwrap_or(text))
@@ -54,10 +54,10 @@ pub(super) fn of_read(told: &str) -> String {
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 
-fn saved(told: &str, about: Json, log: &Path) -> Option<String> {
-    let in_last_line = || between(told.lines().next_back()?, "; full output saved to ", "]");
-    let recorded = about.first_text(&["outputPath"]).or_else(in_last_line);
-    let path = side_file(recorded.filter(|_| about.flag("truncated"))?, log)?;
+fn saved(response: &str, metadata: Json, log: &Path) -> Option<String> {
+    let in_last_line = || between(response.lines().next_back()?, "; full output saved to ", "]");
+    let recorded = metadata.first_text(&["outputPath"]).or_else(in_last_line);
+    let path = side_file(recorded.filter(|_| metadata.flag("truncated"))?, log)?;
     Some(String::from_utf8_lossy(&crate::files::read_bytes(&path, MAX_LINE).ok()?).into_owned())
 }
 
@@ -84,6 +84,7 @@ pub(super) fn side_files(log: &LogFile) -> Vec<PathBuf> {
     let found =
         log.stream(|it| Ok(it.split(b'\n').map_while(Result::ok).flat_map(named).collect()));
     let mut found: Vec<_> = found.unwrap_or_default();
+    found.sort_unstable();
     found.dedup();
     found
 }

@@ -7,23 +7,12 @@ use super::{output, tools};
 use crate::extract::acts::{self, Act, Acts, Call, Context, Entry, Reply, Verdict};
 use crate::extract::command_line::{Key, key_of, key_of_both};
 use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, Shape};
+use crate::shell::listed;
 
 /// Messages and parts that hold nothing of the work, or only the model's summary of it.
-const BOOKKEEPING: &[&str] = &["agent-switched", "compaction", "model-switched", "skill", "system"];
-const BOOKKEEPING_PARTS: &[&str] = &[
-    "agent",
-    "compaction",
-    "file",
-    "patch",
-    "reasoning",
-    "retry",
-    "snapshot",
-    "step-finish",
-    "step-start",
-    "subtask",
-    "text",
-    "tool",
-];
+const BOOKKEEPING: &str = "agent-switched compaction model-switched skill system";
+const BOOKKEEPING_PARTS: &str =
+    "agent compaction file patch reasoning retry snapshot step-finish step-start subtask text tool";
 
 pub(in crate::extract) struct OpenCode;
 
@@ -77,17 +66,15 @@ impl Dialect for OpenCode {
         let own_parts = record.get("parts");
         let parts =
             if own_parts.items().next().is_some() { own_parts } else { info.get("content") };
-        let unknown = parts.items().map(|it| it.text("type"));
+        let kinds = parts.items().map(|it| it.text("type"));
+        let unknown = kinds.filter(|it| !listed(BOOKKEEPING_PARTS, it));
         let mut message = Message {
             id: key_of(record.first_text(&["id"]).unwrap_or(info.text("id"))),
             time: info.get("time").get("created").number().unwrap_or_default(),
             kind: Kind::Other,
             entries: Vec::new(),
             subagents: Vec::new(),
-            unknown_parts: unknown
-                .filter(|it| !BOOKKEEPING_PARTS.contains(it))
-                .map(Box::from)
-                .collect(),
+            unknown_parts: unknown.map(Box::from).collect(),
         };
         match record.first_text(&["type"]).unwrap_or(info.text("role")) {
             "user" => {
@@ -104,7 +91,7 @@ impl Dialect for OpenCode {
                 let [from, to] = [info.get("previous"), info].map(|it| folder(it).to_owned());
                 message.kind = Kind::Moved { from, to };
             }
-            kind if BOOKKEEPING.contains(&kind) => {}
+            kind if listed(BOOKKEEPING, kind) => {}
             kind => return Meaning::Unknown(kind.to_owned()),
         }
         Meaning::Event(Record::Message(message))
@@ -174,10 +161,10 @@ impl Message {
 
     /// Of what the client puts in by itself, only the end of a command in the background counts.
     fn notice(&mut self, info: Json, reading: &mut Reading) {
-        let (about, log) = (info.get("metadata"), reading.log_path);
-        let Some(key) = about.first_text(&["shellID"]).map(key_of) else { return };
-        let text = reading.keep(|| output::of_command(output::in_notice(info), about, log));
-        let verdict = Verdict::Ran(tools::outcome(about, about.text("state")));
+        let (metadata, log) = (info.get("metadata"), reading.log_path);
+        let Some(key) = metadata.first_text(&["shellID"]).map(key_of) else { return };
+        let text = reading.keep(|| output::of_command(output::in_notice(info), metadata, log));
+        let verdict = Verdict::Ran(tools::outcome(metadata, metadata.text("state")));
         let reply = Act::Reply(key, Reply { verdict, text });
         self.add(key, None, smallvec![Act::Call(key, Call::Poll(key)), reply]);
     }

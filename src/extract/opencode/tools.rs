@@ -9,15 +9,15 @@ use crate::shell::paths::extension;
 use crate::trace::{Outcome, Text};
 
 /// The client's own tools that neither change a file nor reach outside.
-const INWARD: &str = "artifact batch glob grep invalid list ls lsp plan_enter schedule skill \
+const INTERNAL_TOOLS: &str = "artifact batch glob grep invalid list ls lsp plan_enter schedule skill \
                       subagent task todo todoread todowrite";
 const WEB: &str = "codesearch webfetch websearch";
 
 pub(super) fn read(part: Json, reading: &mut Reading) -> (Call, Option<Reply>) {
     let state = part.get("state");
-    let (name, input, about) = (name(part), state.get("input"), state.get("metadata"));
+    let (name, input, metadata) = (name(part), state.get("input"), state.get("metadata"));
     let path = input.first_text(&["filePath", "path"]).unwrap_or_default();
-    let told =
+    let response =
         state.get("output").str().or(state.get("content").texts().next()).unwrap_or_default();
     let is_done = state.text("status") == "completed";
     let done = |text| is_done.then_some(Reply { verdict: Verdict::DONE, text });
@@ -26,7 +26,7 @@ pub(super) fn read(part: Json, reading: &mut Reading) -> (Call, Option<Reply>) {
         "bash" | "shell" => {
             let line = input.text("command");
             let call = Call::shell(line, input.text("workdir"), false, reading);
-            let reply = command_reply(state, told, reading);
+            let reply = command_reply(state, response, reading);
             match failure(state) {
                 // It was cut off while the model spelt it out, or has yet to start.
                 _ if line.is_empty() => {
@@ -40,24 +40,26 @@ pub(super) fn read(part: Json, reading: &mut Reading) -> (Call, Option<Reply>) {
             }
         }
         "edit" | "multiedit" => edits::replacement(path, state, reading),
-        "write" => edits::whole_file(path, state, told, reading),
+        "write" => edits::whole_file(path, state, response, reading),
         "apply_patch" | "patch" => match edits::patch(state, error(state), reading) {
             (call, Some(reply)) => return (call, Some(reply)),
             failed => failed,
         },
         // A search is mostly given a folder.
         "read" | "grep" if name == "read" && !path.is_empty() || extension(path).is_some() => {
-            (Call::Read(path.into()), done(reading.keep(|| output::of_read(told))))
+            (Call::Read(path.into()), done(reading.keep(|| output::of_read(response))))
         }
         "question" => {
-            let answers = reading.keep(|| answers(input, about).unwrap_or(told.to_owned()));
+            let answers = reading.keep(|| answers(input, metadata).unwrap_or(response.to_owned()));
             (Call::Question(Text::Empty), done(answers))
         }
         "plan_exit" => (Call::Plan(Text::Empty), done(Text::Empty)),
-        _ if listed(INWARD, name) || name == "read" => (Call::Other(reading.keep(|| name)), None),
+        _ if listed(INTERNAL_TOOLS, name) || name == "read" => {
+            (Call::Other(reading.keep(|| name)), None)
+        }
         _ => {
             let log = reading.log_path;
-            let call = lookup(name, input, about, reading);
+            let call = lookup(name, input, metadata, reading);
             (call, done(reading.keep(|| output::of_tool(state, log))))
         }
     };
@@ -74,37 +76,35 @@ fn name(part: Json<'_>) -> &str {
 
 /// The session that the call started.
 pub(super) fn subagent(part: Json<'_>) -> Option<&str> {
-    let about = part.get("state").get("metadata");
-    about
+    let metadata = part.get("state").get("metadata");
+    metadata
         .first_text(&["sessionId", "sessionID"])
         .filter(|_| matches!(name(part), "task" | "subagent"))
 }
 
 /// A failed command is `completed` too.
-fn command_reply(state: Json, told: &str, reading: &mut Reading) -> Reply {
-    let (about, log) = (state.get("metadata"), reading.log_path);
-    if about.text("status") == "running" && state.text("status") == "completed" {
-        return Reply {
-            verdict: Verdict::Running(key_of(about.text("shellID"))),
-            text: Text::Empty,
-        };
+fn command_reply(state: Json, response: &str, reading: &mut Reading) -> Reply {
+    let (metadata, log) = (state.get("metadata"), reading.log_path);
+    if metadata.text("status") == "running" && state.text("status") == "completed" {
+        let verdict = Verdict::Running(key_of(metadata.text("shellID")));
+        return Reply { verdict, text: Text::Empty };
     }
-    let printed = if told.is_empty() { about.text("output") } else { told };
-    let outcome = match outcome(about, "") {
-        Outcome::Unknown if output::without_remarks(told).len() < told.len() => {
+    let printed = if response.is_empty() { metadata.text("output") } else { response };
+    let outcome = match outcome(metadata, "") {
+        Outcome::Unknown if output::without_remarks(response).len() < response.len() => {
             Outcome::Stopped(None)
         }
         outcome => outcome,
     };
-    let text = reading.keep(|| output::of_command(printed, about, log));
+    let text = reading.keep(|| output::of_command(printed, metadata, log));
     Reply { verdict: Verdict::Ran(outcome), text }
 }
 
-pub(super) fn outcome(about: Json, status: &str) -> Outcome {
-    let code = about.get("exit").number();
-    if about.flag("timeout") || matches!(status, "timeout" | "killed" | "cancelled") {
+pub(super) fn outcome(metadata: Json, status: &str) -> Outcome {
+    let code = metadata.get("exit").number();
+    if metadata.flag("timeout") || matches!(status, "timeout" | "killed" | "cancelled") {
         Outcome::Stopped(code)
-    } else if about.get("signal").exists() {
+    } else if metadata.get("signal").exists() {
         code.filter(|&it| it != 0).map_or(Outcome::Failed, Outcome::Exited)
     } else {
         code.map_or(Outcome::Unknown, Outcome::Exited)
@@ -146,8 +146,8 @@ fn failure(state: Json<'_>) -> Option<(Verdict, &str)> {
     })
 }
 
-fn answers(input: Json, about: Json) -> Option<String> {
-    let pairs = input.get("questions").items().zip(about.get("answers").items());
+fn answers(input: Json, metadata: Json) -> Option<String> {
+    let pairs = input.get("questions").items().zip(metadata.get("answers").items());
     let pairs = pairs.map(|(asked, said)| {
         format!("Q: {}\nA: {}", asked.text("question"), said.texts().collect::<Vec<_>>().join(", "))
     });
@@ -155,14 +155,14 @@ fn answers(input: Json, about: Json) -> Option<String> {
 }
 
 /// An MCP tool is named `server_tool`. 2.x calls it from a script, as `server.tool`.
-fn lookup(name: &str, input: Json, about: Json, reading: &mut Reading) -> Call {
-    let calls: Vec<_> = about.get("toolCalls").items().collect();
+fn lookup(name: &str, input: Json, metadata: Json, reading: &mut Reading) -> Call {
+    let calls: Vec<_> = metadata.get("toolCalls").items().collect();
     let (name, input, separator) = match calls[..] {
         [only] if name == "execute" => (only.text("tool"), only.get("input"), '.'),
         _ => (name, input, '_'),
     };
     match name.split_once(separator).filter(|_| !listed(WEB, name)) {
-        Some((server, tool)) => Call::lookup(&format!("mcp__{server}__{tool}"), input, reading),
+        Some((server, tool)) => Call::mcp(server, tool, input, reading),
         None => Call::lookup(name, input, reading),
     }
 }

@@ -8,21 +8,12 @@ use crate::extract::command_line::{Key, key_of, key_of_both};
 use crate::extract::jsonl::Shape::{self, All, Presence};
 use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, only};
 use crate::extract::markup::{IMAGE, without_host_text};
+use crate::shell::listed;
 use crate::trace::{PromptKind, Text};
 
 /// Entries that hold nothing of the work, or only the model's summary of it.
-const BOOKKEEPING: &[&str] = &[
-    "branch_summary",
-    "compaction",
-    "context_edit",
-    "custom",
-    "custom_message",
-    "label",
-    "model_change",
-    "session_info",
-    "thinking_level_change",
-    "usage",
-];
+const BOOKKEEPING: &str = "branch_summary compaction context_edit custom custom_message label \
+    model_change session_info thinking_level_change usage";
 
 pub(in crate::extract) struct Pi;
 
@@ -103,7 +94,7 @@ impl Dialect for Pi {
                 link = Link::Stream;
                 Acts::new()
             }
-            kind if BOOKKEEPING.contains(&kind) => Acts::new(),
+            kind if listed(BOOKKEEPING, kind) => Acts::new(),
             kind => return Meaning::Unknown(kind.to_owned()),
         };
         let role = message.text("role");
@@ -118,13 +109,10 @@ fn needs_whole(message: Json) -> bool {
             message.get("content").items().any(|it| it.text("name").starts_with("mcp__"))
         }
         "toolResult" => {
+            let mut children = message.get("details").get("results").items();
             message.flag("isError")
                 || message.get("nestedCalls").exists()
-                || message
-                    .get("details")
-                    .get("results")
-                    .items()
-                    .any(|it| it.get("messages").exists())
+                || children.any(|it| it.get("messages").exists())
         }
         role => role != "system",
     }

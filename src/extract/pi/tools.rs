@@ -1,9 +1,7 @@
 //! Tool calls and their results.
 
-use smallvec::smallvec;
-
 use crate::diff::Hunks;
-use crate::extract::acts::{Act, Acts, Call, Reply, Verdict, hunks_of};
+use crate::extract::acts::{self, Act, Acts, Call, Reply, Verdict, hunks_of};
 use crate::extract::command_line::{key_of, key_of_both};
 use crate::extract::jsonl::{Json, Reading, json};
 use crate::extract::markup::{between, leading_number};
@@ -47,21 +45,22 @@ fn replacements(arguments: Json) -> String {
 /// The reply, after the calls that a code-mode script made.
 pub(super) fn result(message: Json, reading: &mut Reading) -> Acts {
     let (id, details) = (key_of(message.text("toolCallId")), message.get("details"));
-    let told = || message.get("content").joined_text();
+    let response = || message.get("content").joined_text();
     let is_shell = SHELLS.contains(&message.text("toolName"));
-    let output = |told: &str| {
-        let note = told.rsplit('\n').next().filter(|it| is_shell && it.starts_with("[Showing "));
+    let output = |response: &str| {
+        let note =
+            response.rsplit('\n').next().filter(|it| is_shell && it.starts_with("[Showing "));
         let saved = note.and_then(|note| between(note, "Full output: ", "]"));
         let whole = saved.and_then(|path| temporary_output(path, "pi-bash-"));
-        whole.unwrap_or_else(|| if told == "(no output)" { "" } else { told }.to_owned())
+        whole.unwrap_or_else(|| if response == "(no output)" { "" } else { response }.to_owned())
     };
     let reply = if message.flag("isError") {
-        let told = told();
-        match ending(&told).filter(|_| is_shell) {
+        let response = response();
+        match ending(&response).filter(|_| is_shell) {
             Some((outcome, printed)) => {
                 Reply { verdict: Verdict::Ran(outcome), text: reading.keep(|| output(printed)) }
             }
-            None => Reply { verdict: Verdict::Error, text: reading.keep(|| told) },
+            None => Reply { verdict: Verdict::Error, text: reading.keep(|| response) },
         }
     } else if message.text("toolName") == "edit"
         && (details.get("patch").exists() || details.get("diff").exists())
@@ -72,7 +71,7 @@ pub(super) fn result(message: Json, reading: &mut Reading) -> Acts {
         };
         Reply { verdict: Verdict::Applied, text: reading.keep(hunks) }
     } else {
-        Reply { verdict: Verdict::DONE, text: reading.keep(|| output(&told())) }
+        Reply { verdict: Verdict::DONE, text: reading.keep(|| output(&response())) }
     };
     let mut acts = Acts::new();
     let nested = message.get("nestedCalls");
@@ -144,7 +143,6 @@ pub(super) fn users_command(message: Json, reading: &mut Reading) -> Acts {
         code if message.flag("cancelled") => Outcome::Stopped(code),
         code => code.map_or(Outcome::Unknown, Outcome::Exited),
     };
-    let call = Call::shell(message.text("command"), "", true, reading);
-    let text = reading.keep(|| message.text("output"));
-    smallvec![Act::Call(0, call), Act::Reply(0, Reply { verdict: Verdict::Ran(outcome), text })]
+    let output = reading.keep(|| message.text("output"));
+    acts::users_command(message.text("command"), outcome, output, reading)
 }
