@@ -24,6 +24,8 @@ pub(super) const DENIED: [&str; 2] = ["denied by the client, never ran", "被客
 pub(super) const PERHAPS: [&str; 2] = ["perhaps by", "可能出自"];
 pub(super) const ROUTINE: [&str; 2] = ["only looked or waited", "只查看或等待"];
 pub(super) const OTHER_WORK: [&str; 2] = ["for other work", "属于其他工作"];
+pub(super) const MID_TURN: [&str; 2] = ["typed mid-turn", "执行中输入"];
+pub(super) const ANSWER: [&str; 2] = ["answer to a question", "对提问的回答"];
 pub(super) const FETCHED: [&str; 2] = ["fetched, not a prompt", "获取的评论，并非用户输入"];
 
 /// What a command's line starts with. The same in every language.

@@ -132,6 +132,12 @@ impl Agent<'_> {
         self.step(|session| session.prompt(text))
     }
 
+    /// Types while the agent works.
+    pub fn interject(&mut self, text: &str) -> &mut Self {
+        let attachment = json!({"type": "queued_command", "prompt": text});
+        self.step(|session| session.record(json!({"type": "attachment", "attachment": attachment})))
+    }
+
     pub fn say(&mut self, text: &str) -> &mut Self {
         self.step(|session| session.say(text))
     }

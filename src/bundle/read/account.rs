@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Document;
 use super::entries::Origin;
@@ -100,10 +100,23 @@ fn cause(item: &Item, sections: &[Section]) -> Option<Cause> {
 fn request(prompt: Id, sections: &[Section]) -> Vec<(Id, String)> {
     let all: Vec<_> = quotations(sections, Topic::Goal).collect();
     let Some(at) = all.iter().position(|(id, _)| *id == prompt) else { return Vec::new() };
-    let proposal = all[..at].last().filter(|(id, _)| id.series == Series::Statement);
-    let turn = all[at + 1..].iter().take_while(|(id, _)| id.series != Series::Prompt);
-    let plans = turn.filter(|(id, _)| id.series == Series::Plan);
-    proposal.into_iter().chain([&all[at]]).chain(plans).cloned().collect()
+    let within = items(sections, Topic::Goal).filter(|it| it.is_within_turn());
+    let within: FxHashSet<_> = within.filter_map(|it| Some(it.ids?.0)).collect();
+    // Back to the prompt that began the turn, as far as the page has left none out.
+    let mut first = at;
+    while let (id, _) = &all[first]
+        && within.contains(id)
+        && let Some(before) = all[..first].iter().rposition(|(it, _)| it.series == Series::Prompt)
+        && all[before].0.session == id.session
+        && all[before].0.number.abs_diff(id.number) <= 1
+    {
+        first = before;
+    }
+    let proposal = all[..first].last().filter(|(id, _)| id.series == Series::Statement);
+    let later = all[at + 1..].iter().take_while(|(id, _)| id.series != Series::Prompt);
+    let turn = all[first..=at].iter().chain(later);
+    let asked = turn.filter(|(id, _)| matches!(id.series, Series::Prompt | Series::Plan));
+    proposal.into_iter().chain(asked).cloned().collect()
 }
 
 fn quotations<'a>(all: &'a [Section], topic: Topic) -> impl Iterator<Item = (Id, String)> + 'a {

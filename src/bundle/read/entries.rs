@@ -6,7 +6,9 @@ use pulldown_cmark::{Event, Parser};
 use regex::regex;
 
 use super::sections::Item;
-use crate::bundle::words::{BETWEEN, FETCHED, OTHER_WORK, PERHAPS, PROMPTED, ROUTINE};
+use crate::bundle::words::{
+    ANSWER, BETWEEN, FETCHED, MID_TURN, OTHER_WORK, PERHAPS, PROMPTED, ROUTINE,
+};
 use crate::trace::{Id, Series};
 
 /// Where some of a file's added lines came from.
@@ -132,6 +134,11 @@ impl<'a> Item<'a> {
             let before = before.strip_suffix(BETWEEN).or(before.is_empty().then_some(""))?;
             Some((before, line.into_string(), after.trim_start_matches(BETWEEN)))
         })
+    }
+
+    /// Whether the user said this while a turn was under way.
+    pub(super) fn is_within_turn(&self) -> bool {
+        MID_TURN.iter().chain(&ANSWER).any(|words| self.text.starts_with(words))
     }
 
     pub(crate) fn is_fetched(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::diff::{Line, Sign};
 use crate::evidence::Evidence;
 use crate::origin::How;
 use crate::redact::TextKind::Ordinary;
-use crate::trace::{Id, Series, Step};
+use crate::trace::{Id, Prompt, PromptKind, Series, Step};
 use crate::{Options, Result};
 
 /// The most bytes that are quoted of one text.
@@ -184,50 +184,56 @@ impl<'a> Story<'a> {
         let Some((how, step)) = origin else {
             return self.say("No log explains this.".into(), None);
         };
-        let (evidence, trace) = (self.evidence, &self.evidence.session.trace);
+        let trace = &self.evidence.session.trace;
         let source = trace.source_of(step.id.session);
         let verb = if how == How::Written { "Written by" } else { "Perhaps written by" };
         self.say(format!("{verb} {} of {} session {}", step.id, source.client, source.id), None);
-        if let Some(prompt) = trace.prompt_before(&step) {
-            let is_new = self.is_new(&prompt.step);
-            let scope = Scope::of(evidence, &Options::default(), true);
-            let mut background = select::background(evidence, scope, QUOTED, &mut self.raw);
-            background.retain(|row| {
-                is_new && row.step.id.session == step.id.session && row.step.order < step.order
-            });
+        self.request(&step);
+        if let Some(said) = trace.statement_before(&step).filter(|said| self.is_new(&said.step)) {
+            let text = self.raw.add(&said.text, Ordinary, QUOTED);
+            self.say(format!("{}, the agent, before the edit:", said.step.id), Some(text));
+        }
+    }
+
+    /// The prompt that began an edit's turn, those typed since, and what they leave unsaid.
+    fn request(&mut self, edit: &Step) {
+        let evidence = self.evidence;
+        let is_earlier = |it: &Step| it.id.session == edit.id.session && it.order <= edit.order;
+        let prompts = evidence.session.trace.prompts.iter();
+        let prompts = prompts.filter(|it| is_earlier(&it.step) && it.kind != PromptKind::Answer);
+        let prompts = Vec::from_iter(prompts);
+        let first = prompts.iter().rposition(|it| it.kind == PromptKind::Typed).unwrap_or(0);
+        let scope = Scope::of(evidence, &Options::default(), true);
+        let mut background = select::background(evidence, scope, QUOTED, &mut self.raw);
+        background.retain(|row| is_earlier(&row.step));
+        for Prompt { step, kind, text } in &prompts[first..] {
+            let user = if *kind == PromptKind::MidTurn { "the user, mid-turn" } else { "the user" };
+            if !self.is_new(step) {
+                self.say(format!("{}, {user}, as above", step.id), None);
+                continue;
+            }
             let is_proposal = |row: &&select::BackgroundRow| {
-                matches!(row.kind, Background::Proposal) && row.step.turn + 1 == prompt.step.turn
+                matches!(row.kind, Background::Proposal) && row.step.turn + 1 == step.turn
             };
             if let Some(row) = background.iter().find(is_proposal) {
-                self.say(
-                    format!("{}, the agent, to which the user replied:", row.step.id),
-                    Some(row.text),
-                );
+                let label = format!("{}, the agent, to which the user replied:", row.step.id);
+                self.say(label, Some(row.text));
             }
-            let text = is_new.then(|| self.raw.add(&prompt.text, Ordinary, QUOTED));
-            self.say(
-                format!("{}, the user{}", prompt.step.id, if is_new { ":" } else { ", as above" }),
-                text,
-            );
-            for row in &background {
+            let text = self.raw.add(text, Ordinary, QUOTED);
+            self.say(format!("{}, {user}:", step.id), Some(text));
+            for row in background.extract_if(.., |row| row.step.turn <= step.turn) {
                 match row.kind {
                     Background::Plan | Background::EarlierPlan => {
                         self.say(format!("{}, the approved plan:", row.step.id), Some(row.text))
                     }
-                    Background::Fetched { author, place } if row.step.turn == prompt.step.turn => {
+                    Background::Fetched { author, place } if row.step.turn == step.turn => {
                         let label = self.raw.name(format!("{}, a fetched comment", row.step.id));
-                        self.parts.push((
-                            [Some(label), author, place].into_iter().flatten().collect(),
-                            Some(row.text),
-                        ));
+                        let labels = [Some(label), author, place].into_iter().flatten();
+                        self.parts.push((labels.collect(), Some(row.text)));
                     }
                     _ => {}
                 }
             }
-        }
-        if let Some(said) = trace.statement_before(&step).filter(|said| self.is_new(&said.step)) {
-            let text = self.raw.add(&said.text, Ordinary, QUOTED);
-            self.say(format!("{}, the agent, before the edit:", said.step.id), Some(text));
         }
     }
 }

@@ -36,9 +36,8 @@ pub(crate) fn background<'a>(
     for prompt in bearing.take(PROMPTS) {
         let Some(last_edit) = last_edit_for(evidence, &prompt.step) else { continue };
         let text = evidence.session.read(&prompt.text);
-        let is_answered_by_work =
-            evidence.bearing.turns_until_work(&prompt.step).is_none_or(|turns| turns <= 1);
-        if let Some(proposal) = proposal(evidence, prompt, &text).filter(|_| is_answered_by_work) {
+        let proposal = proposal(evidence, prompt, &text);
+        if let Some(proposal) = proposal.filter(|_| is_answered_by_work(evidence, &prompt.step)) {
             let text = raw.add(&proposal.text, Ordinary, keep);
             rows.push(BackgroundRow { step: proposal.step, kind: Background::Proposal, text });
         }
@@ -59,6 +58,15 @@ pub(crate) fn background<'a>(
     }
     rows.sort_by_key(|row| row.step.order);
     rows
+}
+
+/// Whether the work came in a prompt's turn or the next. Words typed mid-turn begin none.
+fn is_answered_by_work(evidence: &Evidence, prompt: &Step) -> bool {
+    let Some(turns) = evidence.bearing.turns_until_work(prompt) else { return true };
+    let between = prompt.turn + 1..=prompt.turn + turns;
+    let prompts = evidence.session.trace.prompts.iter().filter(|it| it.kind == PromptKind::Typed);
+    let own = prompts.filter(|it| it.step.id.session == prompt.id.session);
+    own.filter(|it| between.contains(&it.step.turn)).count() <= 1
 }
 
 /// Whether a prompt of a bearing turn takes a line only: it lies long before the next edit, or is a

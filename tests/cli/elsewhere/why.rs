@@ -65,3 +65,23 @@ fn a_line_that_the_page_had_no_room_for_is_known_by_the_fingerprint() {
     leave(&inn);
     assert_has(&there(&inn, &["why", "rates.py:2000"]).exits(0).stdout, "List the rates");
 }
+
+#[test]
+fn a_prompt_typed_mid_turn_comes_with_the_one_that_began_the_turn() {
+    for language in ["en", "zh"] {
+        let inn = Inn::new();
+        let mut agent = worked(&inn);
+        agent.say("1. A city tax. 2. A discount. Which do you want?").prompt("do 1");
+        agent.run("ls", "stay.py", 0).interject("Keep it short").run("ls", "stay.py", 0);
+        agent.interject("By the night").write("tax.py", TAX).interject("Too late to count");
+        file(&inn, &["--lang", language]);
+        let from_the_log = inn.run(&["why", "tax.py:1"]);
+        leave(&inn);
+        for said in [from_the_log, there(&inn, &["why", "tax.py:1"])].map(|it| it.exits(0).stdout) {
+            let wanted = ["A city tax", "do 1", "Keep it short", "By the night"];
+            assert!(wanted.map(|it| said.find(it).expect(&said)).is_sorted(), "{said}");
+            assert_lacks(&said, "Bills are");
+            assert_lacks(&said, "Too late");
+        }
+    }
+}

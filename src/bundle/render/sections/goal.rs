@@ -6,7 +6,7 @@ use crate::bundle::render::markdown::{Block, INLINE, short};
 use crate::bundle::render::plan::Plan;
 use crate::bundle::render::say;
 use crate::bundle::select::{Background, BackgroundRow, MessageRow, RefusalRow, Selection};
-use crate::bundle::words::FETCHED;
+use crate::bundle::words::{ANSWER, FETCHED, MID_TURN};
 use crate::trace::PromptKind;
 
 pub(crate) fn goal(selection: &Selection, plan: &Plan, language: Language) -> String {
@@ -44,8 +44,8 @@ impl Goal<'_> {
         let language = self.language;
         let kind = match kind {
             PromptKind::Typed => String::new(),
-            PromptKind::MidTurn => say!(language, " · typed mid-turn", " · 执行中输入"),
-            PromptKind::Answer => say!(language, " · answer to a question", " · 对提问的回答"),
+            PromptKind::MidTurn => format!(" · {}", language.pick(MID_TURN)),
+            PromptKind::Answer => format!(" · {}", language.pick(ANSWER)),
         };
         quotation(
             self.selection,
