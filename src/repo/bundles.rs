@@ -86,8 +86,13 @@ pub(crate) fn is_bundle(file: &Path) -> bool {
 pub(super) fn is_draft(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".casefile-"))
         && file.extension().is_none()
-        && start_of(file)
-            .is_some_and(|it| it.is_empty() || file_kind::opens_like_bundle(it.lines()))
+        && worktree::head(file, 8192).is_ok_and(|(start, _)| {
+            start.is_empty()
+                || file_kind::opens_like_pack(&start)
+                || file_kind::opens_like_bundle(
+                    git::text(&start).trim_start_matches('\u{feff}').lines(),
+                )
+        })
 }
 
 fn start_of(file: &Path) -> Option<String> {

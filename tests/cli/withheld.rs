@@ -103,9 +103,10 @@ fn the_gate_sees_behind_the_index_and_past_a_killed_runs_draft() {
         let sandbox = Sandbox::new();
         let log =
             inn(&sandbox, "inn", &[("door.py", "locked = True\n")]).save(&sandbox, "log.jsonl");
-        sandbox.run(&[&log, "--out", "inn/b.md"]).exits(0);
+        sandbox.run(&[&log, "--out", "inn/b.md", "--pack"]).exits(0);
         sandbox.run(&["declare", "inn/b.md", "--rejected", "A flat fee."]).exits(0);
         sandbox.write("inn/.casefile-Ab3dE9", sandbox.read("inn/b.md"));
+        std::fs::copy(sandbox.path("inn/b.md.pack"), sandbox.path("inn/.casefile-Cd4fG0")).unwrap();
         sandbox.git("inn", &["update-index", mark, "door.py"]);
         let index = std::fs::read(sandbox.path("inn/.git/index")).unwrap();
         sandbox.run(&["check", "inn/b.md", "--verify"]).exits(0);
