@@ -324,7 +324,8 @@ impl Settings {
 
     /// Whether it is set to anything but git's words for no.
     pub(super) fn is_on(&self, key: &str) -> Option<bool> {
-        self.get(key).map(|value| !matches!(&*value.to_lowercase(), "false" | "no" | "off" | "0"))
+        self.get(key)
+            .map(|value| !matches!(&*value.to_lowercase(), "false" | "no" | "off" | "0" | ""))
     }
 
     pub(super) fn get(&self, wanted: &str) -> Option<String> {
@@ -337,7 +338,8 @@ impl Settings {
     fn pairs(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
         fields(&self.0).map(|entry| match memchr::memchr(b'\n', entry) {
             Some(end) => (&entry[..end], &entry[end + 1..]),
-            None => (entry, &[][..]),
+            // A key that stands alone is switched on.
+            None => (entry, &b"true"[..]),
         })
     }
 }
@@ -369,4 +371,17 @@ pub(super) fn text(bytes: &[u8]) -> String {
 /// A file name as git prints it, which need not be UTF-8.
 pub(super) fn path(bytes: &[u8]) -> PathBuf {
     <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bare_key_is_on_and_a_blank_one_is_off() {
+        let settings = Settings(b"a.bare\0a.blank\n\0a.word\nOff\0a.input\ninput\0".to_vec());
+        let states =
+            ["a.bare", "a.blank", "a.word", "a.input", "a.none"].map(|it| settings.is_on(it));
+        assert_eq!(states, [Some(true), Some(false), Some(false), Some(true), None]);
+    }
 }
