@@ -40,8 +40,10 @@ pub(super) enum Writer {
 
 impl<'a> Writers<'a> {
     pub(super) fn of(commands: impl Iterator<Item = &'a Command>, lookups: &[Lookup]) -> Self {
-        let mut writers =
-            Self { is_unbounded: lookups.iter().any(may_write_files), ..Self::default() };
+        let mut writers = Self {
+            is_unbounded: lookups.iter().any(|it| may_write_files(&it.tool)),
+            ..Self::default()
+        };
         commands.for_each(|command| writers.add(command));
         writers.scripts.drain(..writers.scripts.len().saturating_sub(MAX_SCRIPTS));
         for (path, &(command, _)) in writers.paths.iter().filter(|(path, _)| paths::is_glob(path)) {
@@ -176,8 +178,27 @@ impl<'a> Writers<'a> {
     }
 }
 
-fn may_write_files(lookup: &Lookup) -> bool {
-    let tool = lookup.tool.to_ascii_lowercase();
+fn may_write_files(tool: &str) -> bool {
+    let lower = tool.to_ascii_lowercase();
     let verbs = "write edit replace insert patch rename move _file exec run shell command codex";
-    verbs.split(' ').any(|verb| tool.contains(verb)) && !tool.contains("read")
+    // `spreadsheet` and `thread` are no reading.
+    let starts_word =
+        |at: usize| tool[at..].starts_with('R') || !lower[..at].ends_with(char::is_alphabetic);
+    let reads = lower.match_indices("read").any(|(at, _)| starts_word(at));
+    verbs.split(' ').any(|verb| lower.contains(verb)) && !reads
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_that_only_reads_is_no_writer() {
+        for tool in ["mcp__fs__write_file", "mcp__x__write_spreadsheet", "mcp__x__edit_thread"] {
+            assert!(may_write_files(tool), "{tool}");
+        }
+        for tool in ["mcp__fs__read_file", "mcp__x__runAndRead", "WebSearch"] {
+            assert!(!may_write_files(tool), "{tool}");
+        }
+    }
 }
