@@ -141,7 +141,15 @@ impl Verdict {
 }
 
 pub(super) fn statement(text: &str, reading: &mut Reading) -> Option<Act> {
-    said_aloud(text).map(|aloud| Act::Statement(reading.keep(|| aloud)))
+    let is_plain_tag = |tag: &&str| text.trim_start().starts_with(tag);
+    match said_aloud(text) {
+        Some(aloud) => Some(Act::Statement(reading.keep(|| aloud))),
+        None if text.trim().is_empty() || ["<think>", "<thinking>"].iter().any(is_plain_tag) => {
+            None
+        }
+        // Stored bundles have counted a tag with attributes among the statements.
+        None => Some(Act::Statement(Text::Empty)),
+    }
 }
 
 /// A command that the user ran, of which one record has both the line and the output.
