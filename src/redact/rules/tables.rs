@@ -59,7 +59,7 @@ fn separator_of(headings: &str) -> Option<&'static str> {
 
 /// The cells with their offsets, from the right, so that line numbers do not shift the columns.
 fn cells<'t>(row: &'t str, separator: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
-    let is_padding = |c: char| " \"'`".contains(c);
+    let is_padding = |c: char| " \t\"'`".contains(c);
     let placed = row.rsplit(separator).scan(row.len(), move |end, cell| {
         let start = *end - cell.trim_start_matches(is_padding).len();
         *end = end.saturating_sub(cell.len() + separator.len());

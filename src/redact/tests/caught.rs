@@ -61,6 +61,7 @@ const PASSWORDS: &[&str] = &[
     "user,password,role\nann,§,admin",
     "| User | Password |\n|---|---|\n| ann | § |",
     " id | password\n----+---------\n  1 | §",
+    " id | password\n----+---------\n  1 |\t§\t\n",
     "     1\tuser,password\n     2\tann,§",
     "jdbc:oracle:thin:scott/§@db.test:1521/x",
     r#"DriverManager.getConnection(url, "app", "§");"#,
