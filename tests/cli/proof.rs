@@ -238,3 +238,10 @@ fn a_test_that_goes_with_its_code_weakens_nothing() {
         assert_eq!(inn.page(&[]).contains("**tests-weakened**"), is_raised, "{code}");
     }
 }
+
+#[test]
+fn without_a_repository_the_page_does_not_deny_that_tests_were_written() {
+    let log = concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/demo.jsonl");
+    let page = crate::sandbox::Sandbox::new().page(log, &[]);
+    assert_has(section(&page, "tests"), "Unknown: the test files lie in no repository here.");
+}

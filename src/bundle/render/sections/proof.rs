@@ -6,7 +6,7 @@ use crate::audit::State;
 use crate::bundle::render::markdown::{citations, short};
 use crate::bundle::render::plan::Plan;
 use crate::bundle::render::say;
-use crate::bundle::select::{Key, Selection, TestRow};
+use crate::bundle::select::{File, Key, Rank, Selection, TestRow};
 
 /// The most bytes of the section at the usual budget.
 const ROOM: usize = 2400;
@@ -17,6 +17,14 @@ const LISTED: usize = 6;
 /// Tests of one state and file that the same items show share a line.
 pub(crate) fn tests(selection: &Selection, plan: &Plan, language: Language) -> String {
     let all = &selection.proof.tests;
+    let is_unjudged = |file: &File| file.repo.is_none() && file.rank == Rank::Test;
+    if all.is_empty() && selection.changes.files.iter().any(is_unjudged) {
+        return say!(
+            language,
+            "Unknown: the test files lie in no repository here.\n",
+            "未知：测试文件不在本机的任何仓库中。\n"
+        );
+    }
     let room = (plan.file_list / 2).min(ROOM).max(plan.file_list / 16);
     let (mut text, mut shown) = (String::new(), 0);
     for tests in all.chunk_by(|a, b| (a.state, a.path, &a.cites) == (b.state, b.path, &b.cites)) {
