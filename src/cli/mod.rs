@@ -85,6 +85,7 @@ enum Format {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Gate bundles, handovers and reports, or a branch; the same as --check
     Check(check::Args),
@@ -114,7 +115,7 @@ enum Command {
     /// Write handovers and reports, and see whose turn it is
     #[command(subcommand)]
     Handover(handover::Action),
-    /// Show handovers, bundles, board items and commits as one timeline
+    /// Review a bundle in the browser, or see the project as one timeline
     View(view::Args),
     /// Install the skill that teaches agents to use casefile
     #[command(subcommand)]

@@ -13,7 +13,7 @@ const NO_LANGUAGE: u8 = 3;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Action {
-    /// Put the skill where Codex, Gemini, Grok and Claude Code find it
+    /// Put the skill where the coding agents find it
     #[command(after_help = "Exit codes: 0 done; 2 wrong usage or bad source; 3 a target failed.")]
     Install {
         /// Print what would be installed, and change nothing

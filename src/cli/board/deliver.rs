@@ -47,7 +47,7 @@ struct RouteArgs {
     /// Your name
     #[arg(long, value_name = "NAME")]
     from: String,
-    /// The new owner; claude, codex, kiro and the names in agents.json can be started
+    /// The new owner; it can be started if `casefile ask` knows the name
     #[arg(long, value_name = "NAME")]
     to: String,
     /// A bundle that goes with the item
