@@ -23,7 +23,8 @@ pub(super) struct PatchedFile {
 pub(super) fn files(patch: &str, mut keep: impl FnMut(&str) -> Text) -> Vec<PatchedFile> {
     let mut files: Vec<PatchedFile> = Vec::new();
     // It stands between the hunks of one file.
-    let patch = patch.replace("\n*** End of File", "");
+    const END_OF_FILE: &str = "\n*** End of File";
+    let patch = if patch.contains(END_OF_FILE) { &patch.replace(END_OF_FILE, "") } else { patch };
     for section in patch.split("\n*** ").skip(1) {
         let (header, body) = section.split_once('\n').unwrap_or((section, ""));
         let Some((verb, path)) = header.split_once(": ") else { continue };

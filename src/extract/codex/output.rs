@@ -129,8 +129,10 @@ fn header_and_body(text: &str) -> Option<(&str, &str)> {
     const FIRST_LINES: &[&str] =
         &["Chunk ID: ", "Exit code: ", "Wall time", "Command: ", "Script "];
     FIRST_LINES.iter().any(|start| text.starts_with(start)).then_some(())?;
-    text.split_once("\nOutput:")
-        .map(|(header, body)| (header, body.strip_prefix('\n').unwrap_or(body)))
+    memchr::memchr_iter(b'\n', text.as_bytes()).find_map(|end| {
+        let body = text[end..].strip_prefix("\nOutput:")?;
+        Some((&text[..end], body.strip_prefix('\n').unwrap_or(body)))
+    })
 }
 
 pub(super) fn unwrap(text: &str) -> (Status, std::borrow::Cow<'_, str>) {

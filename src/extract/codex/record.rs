@@ -166,6 +166,19 @@ impl Dialect for Codex {
         ("metadata", only(&[("compaction_output", All)])),
     ]);
 
+    /// Token counts and reasoning are two records in five.
+    fn is_idle(record: &[u8]) -> bool {
+        let Some(time) = record.strip_prefix(br#"{"timestamp":""#) else { return false };
+        let rest = &time[memchr::memchr(b'"', time).unwrap_or(0)..];
+        let rest = match rest.strip_prefix(br#"","ordinal":"#) {
+            Some(number) => &number[number.iter().take_while(|it| it.is_ascii_digit()).count()..],
+            None => rest.strip_prefix(b"\"").unwrap_or_default(),
+        };
+        rest.starts_with(br#","type":"event_msg","payload":{"type":"token_count""#)
+            || rest.starts_with(br#","type":"event_msg","payload":{"type":"agent_reasoning""#)
+            || rest.starts_with(br#","type":"response_item","payload":{"type":"reasoning""#)
+    }
+
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
         let (outer, payload) = (record.text("type"), record.get("payload"));
         let meaning = match outer {
@@ -197,7 +210,7 @@ impl Dialect for Codex {
             _ => response_item(record, reading),
         };
         meaning.map(|event| {
-            let start = reading.raw.windows(9).position(|it| it == br#""payload""#);
+            let start = reading.raw.array_windows().position(|it| it == br#""payload""#);
             let (envelope, payload) = reading.raw.split_at(start.unwrap_or_default());
             let payload_key = key_of(payload);
             Record {
@@ -355,4 +368,24 @@ pub(super) fn folder_in(content: Json<'_>) -> Option<&str> {
     let mut contexts =
         content.texts().filter_map(|text| text.strip_prefix("<environment_context>"));
     contexts.find_map(|context| element(context, "cwd"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_record_whose_own_types_are_ignored_is_idle() {
+        for (rest, is_idle) in [
+            (r#""type":"event_msg","payload":{"type":"token_count","info":null}}"#, true),
+            (r#""ordinal":12,"type":"response_item","payload":{"type":"reasoning"}}"#, true),
+            (r#""type":"event_msg","payload":{"type":"agent_reasoning","text":""}}"#, true),
+            (r#""type":"event_msg","payload":{"type":"token_counts"}}"#, false),
+            (r#""type":"new","payload":{"type":"token_count"}}"#, false),
+            (r#""a":{"b":1,"type":"event_msg","payload":{"type":"token_count"}}}"#, false),
+        ] {
+            let record = format!(r#"{{"timestamp":"2026-03-02T09:00:00Z",{rest}"#);
+            assert_eq!(Codex::is_idle(record.as_bytes()), is_idle, "{rest}");
+        }
+    }
 }

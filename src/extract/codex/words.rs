@@ -84,6 +84,6 @@ const REQUEST: &str = "## My request for Codex:";
 /// Editors and apps put their context before the request.
 fn request_in(text: &str) -> &str {
     let rest = without_host_text(text);
-    let parts = rest.split_once(REQUEST).or_else(|| rest.split_once("## My request:"));
-    parts.filter(|_| rest.starts_with('#')).map_or(rest, |(_, request)| request.trim())
+    let parts = || rest.split_once(REQUEST).or_else(|| rest.split_once("## My request:"));
+    rest.starts_with('#').then(parts).flatten().map_or(rest, |(_, request)| request.trim())
 }

@@ -19,6 +19,11 @@ pub(crate) trait Dialect {
     /// How the client starts a record, by which one is found behind a torn one.
     const OPENER: &'static [u8];
 
+    /// Whether its first bytes show that `read` would make nothing of a record.
+    fn is_idle(_record: &[u8]) -> bool {
+        false
+    }
+
     /// Reads one record by itself, on any thread.
     fn read(record: Json, reading: &mut Reading) -> Meaning<Self::Event>;
 }

@@ -4,7 +4,9 @@
 //! record in any case, and leaving those out of the copy is what makes a scan fast. The filter
 //! checks the grammar of all that it skips, so a shape never changes which records are readable.
 
-use super::tokens::{Fault, Key, Next, key, peek, scalar, string};
+use std::ops::Range;
+
+use super::tokens::{Fault, Next, is_same, key, peek, scalar, string};
 
 /// The deepest nesting of a record.
 const MAX_DEPTH: u32 = 120;
@@ -62,12 +64,15 @@ const fn slot_of(key: &[u8]) -> usize {
 
 /// Appends the wanted parts of the first value in `input` to `out`, and returns where it ends.
 pub(crate) fn filter(input: &[u8], shape: &Shape, out: &mut Vec<u8>) -> Result<usize, Fault> {
-    Filter { values: 0, out }.copy(input, 0, shape, 0)
+    let mut filter = Filter { values: 0, out, done: 0 };
+    let end = filter.keep(input, 0, shape, 0)?;
+    filter.cut(input, end..end);
+    Ok(end)
 }
 
 /// Where the first value in `input` ends.
 pub(super) fn end_of_value(input: &[u8]) -> Next {
-    Filter { values: 0, out: &mut Vec::new() }.skip(input, 0, 0)
+    Filter { values: 0, out: &mut Vec::new(), done: 0 }.skip(input, 0, 0)
 }
 
 /// Each method takes an offset and returns the one after what it has read. Passed like that,
@@ -75,79 +80,63 @@ pub(super) fn end_of_value(input: &[u8]) -> Next {
 struct Filter<'a> {
     values: u32,
     out: &'a mut Vec<u8>,
+    /// All that is kept of the input before this offset is in `out`.
+    done: usize,
 }
 
 impl Filter<'_> {
-    fn copy(&mut self, input: &[u8], at: usize, shape: &Shape, depth: u32) -> Next {
+    /// Leaves out a part of the input. What is kept between two cuts is copied in one piece.
+    #[inline(always)]
+    fn cut(&mut self, input: &[u8], part: Range<usize>) {
+        if self.done < part.start {
+            self.out.extend_from_slice(&input[self.done..part.start]);
+        }
+        self.done = part.end;
+    }
+
+    fn keep(&mut self, input: &[u8], at: usize, shape: &Shape, depth: u32) -> Next {
         let (opener, at) = peek(input, at)?;
         match (shape, opener) {
             (Shape::Only { members, slots }, b'{') => {
-                self.copy_sequence(input, at, *b"{}", depth, |filter, at| {
-                    let key = key(input, at)?;
+                let mut has_kept = false;
+                self.sequence(input, at, b'}', depth, |filter, start| {
+                    let key = key(input, start)?;
                     let name = &input[key.start + 1..key.end - 1];
                     // An escape could spell a wanted name.
-                    match if key.has_escape {
+                    let shape = if key.has_escape {
                         Some(&Shape::All)
                     } else {
                         member(members, slots, name)
-                    } {
-                        Some(shape) => filter.copy_member(input, &key, shape, depth + 1),
-                        None => filter.skip(input, key.value, depth + 1),
+                    };
+                    let comma = start - usize::from(input[start - 1] == b',');
+                    let Some(shape) = shape else {
+                        let end = filter.skip(input, key.value, depth + 1)?;
+                        filter.cut(input, comma..end);
+                        return Ok(end);
+                    };
+                    if !std::mem::replace(&mut has_kept, true) && comma < start {
+                        filter.cut(input, comma..start);
+                    }
+                    match shape {
+                        Shape::All => filter.skip(input, key.value, depth + 1),
+                        _ => filter.keep(input, key.value, shape, depth + 1),
                     }
                 })
             }
-            (Shape::Only { .. }, b'[') => {
-                self.copy_sequence(input, at, *b"[]", depth, |filter, at| {
-                    let end = filter.copy(input, at, shape, depth + 1);
-                    filter.out.push(b',');
-                    end
-                })
-            }
+            (Shape::Only { .. }, b'[') => self.sequence(input, at, b']', depth, |filter, at| {
+                filter.keep(input, at, shape, depth + 1)
+            }),
             (Shape::Initial, b'"') if input.get(at + 1).is_some_and(u8::is_ascii_alphabetic) => {
-                self.out.extend_from_slice(&[b'"', input[at + 1], b'"']);
-                string(input, at)
+                string(input, at).inspect(|end| self.cut(input, at + 2..end - 1))
             }
             (Shape::Presence, _) if opener != b'n' => {
-                self.out.push(b'0');
-                self.skip(input, at, depth)
-            }
-            _ => {
                 let end = self.skip(input, at, depth)?;
-                self.out.extend_from_slice(&input[at..end]);
+                self.cut(input, at..end);
+                self.out.push(b'0');
                 Ok(end)
             }
+            _ => self.skip(input, at, depth),
         }
-    }
-
-    #[inline(always)]
-    fn copy_member(&mut self, input: &[u8], key: &Key, shape: &Shape, depth: u32) -> Next {
-        let end;
-        if let Shape::All = shape {
-            end = self.skip(input, key.value, depth)?;
-            self.out.extend_from_slice(&input[key.start..end]);
-        } else {
-            self.out.extend_from_slice(&input[key.start..key.value]);
-            end = self.copy(input, key.value, shape, depth)?;
-        }
-        self.out.push(b',');
-        Ok(end)
-    }
-
-    /// `item` puts a comma after whatever it copies.
-    #[inline(always)]
-    fn copy_sequence(
-        &mut self,
-        input: &[u8],
-        at: usize,
-        [opener, closer]: [u8; 2],
-        depth: u32,
-        item: impl FnMut(&mut Self, usize) -> Next,
-    ) -> Next {
-        self.out.push(opener);
-        let end = self.sequence(input, at, closer, depth, item);
-        self.out.pop_if(|last| *last == b',');
-        self.out.push(closer);
-        end
     }
 
     #[inline(always)]
@@ -207,7 +196,7 @@ fn member(
     let mut slot = slot_of(name);
     loop {
         let (wanted, shape) = members.get(usize::from(slots[slot]))?;
-        if wanted.as_bytes() == name {
+        if is_same(wanted.as_bytes(), name) {
             return Some(shape);
         }
         slot = (slot + 1) % SLOTS;
@@ -235,7 +224,7 @@ mod tests {
         const SHAPE: Shape = only(&[("a", Shape::All), ("b", only(&[("c", Shape::All)]))]);
         let input =
             r#"{"x": "\\", "a": {"y": 1}, "b": [{"z": [], "c": "\""}, 2, {}], "\u0061": 0}"#;
-        let kept = r#"{"a": {"y": 1},"b":[{"c": "\""},2,{}],"\u0061": 0}"#;
+        let kept = r#"{ "a": {"y": 1}, "b": [{ "c": "\""}, 2, {}], "\u0061": 0}"#;
         assert_eq!(filtered(input, &SHAPE).as_deref(), Ok(kept));
     }
 
@@ -265,6 +254,27 @@ mod tests {
             let valid = serde_json::from_str::<serde_json::Value>(&text).is_ok();
             prop_assert_eq!(filtered(&text, &Shape::All).is_ok(), valid);
             prop_assert_eq!(filtered(&text, &only(&[])).is_ok(), valid);
+        }
+
+        #[test]
+        fn cuts_leave_valid_json_of_just_the_wanted_members(
+            names in prop::collection::btree_set("[a-f]", 0..6).prop_map(Vec::from_iter).prop_shuffle(),
+            is_indented: bool,
+        ) {
+            const SHAPE: Shape = only(&[("a", Shape::All), ("b", Shape::Initial), ("c", Shape::Presence)]);
+            let object = |value: &dyn Fn(&str) -> Option<serde_json::Value>| {
+                serde_json::Value::from_iter(names.iter().filter_map(|name| Some((name, value(name)?))))
+            };
+            let whole = object(&|_| Some("text".into()));
+            let input = if is_indented { format!("{whole:#}") } else { whole.to_string() };
+            let wanted = object(&|name| match name {
+                "a" => Some("text".into()),
+                "b" => Some("t".into()),
+                "c" => Some(0.into()),
+                _ => None,
+            });
+            let kept: serde_json::Value = serde_json::from_str(&filtered(&input, &SHAPE).unwrap()).unwrap();
+            prop_assert_eq!(kept, wanted);
         }
     }
 }

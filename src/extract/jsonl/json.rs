@@ -1,13 +1,15 @@
 //! Parses one record, repairing its strings if need be, and reads it without trusting its types.
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use simd_json::tape::{Node, Tape};
 use simd_json::{Buffers, StaticNode};
 
 use super::field_filter::{self, Shape};
 use super::repair::repair;
-use super::tokens::Fault;
+use super::tokens::{Fault, is_same};
 
 /// A value in a parsed record. A member that is missing or of another type reads as nothing.
 ///
@@ -18,7 +20,8 @@ pub(crate) struct Json<'a>(&'a [Node<'a>], #[cfg(debug_assertions)] &'static Sha
 impl<'a> Json<'a> {
     #[inline]
     pub(crate) fn get(self, key: &str) -> Self {
-        let nodes = self.members().find(|(name, _)| *name == key).map(|(_, value)| value.0);
+        let member = self.members().find(|(name, _)| is_same(name.as_bytes(), key.as_bytes()));
+        let nodes = member.map(|(_, value)| value.0);
         Self(
             nodes.unwrap_or_default(),
             #[cfg(debug_assertions)]
@@ -68,6 +71,7 @@ impl<'a> Json<'a> {
         !matches!(self.0, [] | [Node::Static(StaticNode::Null)])
     }
 
+    #[inline]
     pub(crate) fn is_object(self) -> bool {
         matches!(self.0, [Node::Object { .. }, ..])
     }
@@ -200,7 +204,8 @@ impl Scratch {
 
 /// simd-json reads some lone surrogates as NUL instead of refusing them.
 fn has_surrogate(json: &[u8]) -> bool {
-    memchr::memchr_iter(b'\\', json).any(|at| {
+    static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(br"\u"));
+    ESCAPE.find_iter(json).any(|at| {
         matches!(json[at..], [_, b'u', b'd' | b'D', b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F', ..])
     })
 }

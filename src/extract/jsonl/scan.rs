@@ -10,7 +10,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::dialect::{Dialect, Meaning, Reading};
-use super::field_filter::Shape;
+use super::field_filter::{Shape, end_of_value};
 use super::log_file::LogFile;
 use super::tokens::Fault;
 use super::{json, mapping};
@@ -254,6 +254,9 @@ impl<'a> Scanner<'a> {
     ) -> Result<usize, Fault> {
         if bytes.first() != Some(&b'{') {
             return Err(Fault::NotAnObject);
+        }
+        if self.options.filter_fields && D::is_idle(bytes) {
+            return end_of_value(bytes);
         }
         let mut read = |whole: bool| {
             json::parse(bytes, self.shape::<D>(whole), |record, length| {

@@ -50,6 +50,21 @@ pub(crate) fn key(input: &[u8], at: usize) -> Result<Key, Fault> {
     Ok(Key { start, end, value: colon + 1, has_escape })
 }
 
+/// Keys are short, and calling `memcmp` would take longer than comparing their two ends.
+#[inline(always)]
+pub(crate) fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn by_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => by_ends::<2>(a, b),
+            4..8 => by_ends::<4>(a, b),
+            8..=16 => by_ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
 #[inline(always)]
 pub(crate) fn string(input: &[u8], start: usize) -> Next {
     short_string(input, start).map_or_else(|| long_string(input, start), Ok)
@@ -153,4 +168,22 @@ fn number_length(text: &[u8]) -> Option<usize> {
         return Some(end);
     }
     str::from_utf8(&text[..end]).ok()?.parse::<f64>().ok()?.is_finite().then_some(end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_the_same_only_if_every_byte_is() {
+        for length in 0..20 {
+            let key = vec![b'a'; length];
+            assert!(is_same(&key, &key.clone()) && !is_same(&key, &vec![b'a'; length + 1]));
+            for at in 0..length {
+                let mut other = key.clone();
+                other[at] = b'b';
+                assert!(!is_same(&key, &other), "{at} of {length}");
+            }
+        }
+    }
 }
