@@ -3,6 +3,9 @@
 use super::worktree::digest;
 use crate::wording::hex;
 
+/// In milliseconds, as all times are. Git counts whole seconds.
+pub(crate) const SECOND: i64 = 1000;
+
 /// Times are milliseconds since the Unix epoch.
 #[derive(Clone, Debug)]
 pub(crate) struct Commit {

@@ -49,7 +49,7 @@ pub(crate) use branch::{Branch, Committed};
 pub(crate) use bundles::is_bundle;
 use changes::Changes;
 pub(crate) use clones::is_clone;
-pub(crate) use commit::Commit;
+pub(crate) use commit::{Commit, SECOND};
 use comparison::Comparison;
 pub(crate) use contents::contents;
 pub(crate) use coverage::{Claim, Uncovered};
@@ -79,19 +79,19 @@ pub(crate) struct Repo {
 impl Repo {
     /// Reads the settings and the status of the repository whose top folder is `root`.
     pub(crate) fn open(root: &Path) -> Result<Self> {
-        let mut git = Git::new(root);
-        let (settings, recent) =
-            side_by_side(|| git.settings(), || history::recent(&git, span::RECENT));
-        let settings = settings?;
-        git.disarm_filters(&settings);
-        let (mut status, hidden) =
-            side_by_side(|| Status::read(&git), || index::hidden_files(&git));
-        let hidden = hidden?;
-        if !hidden.is_empty() {
-            index::reveal(&mut git, &hidden)?;
-            status = Status::read(&git);
-        }
-        Ok(Self { git, settings, status: status?, hidden, recent: recent? })
+        let plain = Git::new(root);
+        let look = || {
+            let (mut git, settings) = (plain.clone(), plain.settings()?);
+            git.disarm_filters(&settings);
+            let hidden = index::hidden_files(&git, &settings)?;
+            if !hidden.is_empty() {
+                index::reveal(&mut git, &hidden)?;
+            }
+            Ok(Self { status: Status::read(&git)?, git, settings, hidden, recent: Vec::new() })
+        };
+        let (repo, recent): (Result<_>, _) =
+            side_by_side(look, || history::recent(&plain, span::RECENT));
+        repo.and_then(|repo| Ok(Self { recent: recent?, ..repo }))
     }
 
     /// The repository's other worktrees, the main checkout among them.
@@ -111,7 +111,10 @@ impl Repo {
             let comparison = Comparison::new(self, &span.base, span.end.as_deref())?;
             Changes::of(&comparison, request).map(|net| (span, net))
         };
-        let (diff, ignored) = side_by_side(diff, || self.ignored(&request.touched));
+        let (diff, ignored) = match self.unlisted(&request.touched) {
+            paths if paths.is_empty() => (diff(), Vec::new()),
+            paths => side_by_side(diff, || self.ignored(&paths)),
+        };
         let (span, changes) = diff?;
         Ok(RepoState {
             root: git.root.clone(),
@@ -134,14 +137,16 @@ impl Repo {
         })
     }
 
-    fn ignored(&self, touched: &[PathBuf]) -> Vec<String> {
-        let mut unlisted: BTreeSet<PathBuf> = roots::within(&self.git.root, touched).collect();
+    /// Those of these files that lie here, and of which the status says nothing.
+    fn unlisted(&self, files: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let mut unlisted: BTreeSet<PathBuf> = roots::within(&self.git.root, files).collect();
         for entry in &self.status.entries {
             unlisted.remove(&entry.path);
         }
-        if unlisted.is_empty() {
-            return Vec::new();
-        }
+        unlisted
+    }
+
+    fn ignored(&self, unlisted: &BTreeSet<PathBuf>) -> Vec<String> {
         // `./` keeps a leading colon from being read as pathspec magic.
         let paths = unlisted.iter().map(|path| Path::new(".").join(path));
         let answer = self.git.ask_about(&["check-ignore"], paths);

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use super::git;
 use super::history::{self, Graph, Hashes, short};
-use super::{Commit, LoggedCommit, Repo, Request, patch};
+use super::{Commit, LoggedCommit, Repo, Request, SECOND, patch};
 use crate::Result;
 
 /// The most commits whose diffs are read.
 const EXAMINED: usize = 200;
-const SECOND: i64 = 1000;
 
 /// The commits that the log shows being made, and the hashes of those that are not in `history`.
 pub(super) fn logged<'a>(

@@ -45,7 +45,7 @@ fn common_folder(root: &Path) -> Option<PathBuf> {
     own.join(fs::read_to_string(own.join("commondir")).ok()?.trim()).canonicalize().ok()
 }
 
-fn git_folder(root: &Path) -> Option<PathBuf> {
+pub(super) fn git_folder(root: &Path) -> Option<PathBuf> {
     let git = root.join(".git");
     match fs::read_to_string(&git) {
         Ok(link) => Some(root.join(link.strip_prefix("gitdir:")?.trim())),

@@ -57,7 +57,7 @@ pub(super) fn span(repo: &Repo, request: &Request) -> Result<Span> {
         }
         (None, None, None) => Span::default(),
     };
-    if let Some(start) = &span.base.start {
+    if let Some(start) = span.base.start.as_ref().filter(|_| span.before.is_empty()) {
         let earlier = Graph::of(&repo.recent).up_to(start);
         let listed = repo.recent.iter().filter(|commit| earlier.contains(&*commit.hash));
         span.before = listed.take(BEFORE).cloned().collect();
@@ -108,7 +108,15 @@ fn of_commits(git: &Git, range: &str) -> Result<Span> {
         }
         None => {
             let end = resolve(range)?;
-            (git.commit_named(&format!("{end}^"))?, end)
+            let mut commits = history::list(git, &[&end, "--"], 1 + BEFORE)?;
+            match commits.first().map_or(&[][..], |commit| &commit.parents) {
+                // One listing tells all.
+                [only] => {
+                    let (base, before) = (Base::at(Some(only.clone())), commits.split_off(1));
+                    return Ok(Span { base, end: Some(end), commits, before, ..Span::default() });
+                }
+                parents => (parents.first().cloned(), end),
+            }
         }
     };
     if start.is_none() && git.is_shallow()? {

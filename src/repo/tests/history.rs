@@ -162,3 +162,12 @@ fn only_real_commits_are_known() {
     let asked = [tree, "HEAD".into(), "0123abc".into(), "a\nb".into(), commit.clone()];
     assert_eq!(known_commits(&inn.root, &asked), [commit]);
 }
+
+#[test]
+fn one_commit_is_told_as_the_range_of_it_alone_is() {
+    let inn = Scratch::new("for n in 1 2 3 4; do echo $n >$n; save $n; done");
+    let [one, range] = ["HEAD~", "HEAD~2..HEAD~"].map(|it| of_commit(&inn.root, it).unwrap());
+    let told =
+        |it: &RepoState| format!("{:?}", (&it.start, &it.end, &it.commits, &it.before, paths(it)));
+    assert_eq!((told(&one), one.before.len()), (told(&range), 2));
+}

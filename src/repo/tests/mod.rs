@@ -12,14 +12,14 @@ use std::process::Command;
 use super::*;
 use crate::diff::{ChangeKind, FileDiff};
 
-struct Scratch {
-    root: PathBuf,
+pub(super) struct Scratch {
+    pub root: PathBuf,
     _folder: tempfile::TempDir,
 }
 
 impl Scratch {
     /// A repository on `main` in which `script` has run. `save SUBJECT` commits everything.
-    fn new(script: &str) -> Self {
+    pub(super) fn new(script: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap().join("inn");
         std::fs::create_dir(&root).unwrap();
