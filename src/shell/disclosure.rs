@@ -2,39 +2,41 @@
 //! store, a file read by PowerShell. The line is only split into words, so this also sees into
 //! `ssh`, `docker exec` and `python -c`.
 
-use super::{Effects, listed};
+use super::Effects;
 
 /// Commands that print a secret and nothing else, by words that follow one another.
-const KEY_STORES: &[&str] = &[
-    "auth token",
-    "auth print-access-token",
-    "application-default print-access-token",
-    "auth print-identity-token",
-    "account get-access-token",
-    "ecr get-login-password",
-    "secretsmanager get-secret-value",
-    "secrets versions access",
-    "security find-generic-password",
-    "security find-internet-password",
-    "secret-tool lookup",
-    "kubectl create token",
-    "keyring get",
-    "op read",
-    "pass show",
-    "bw get",
-    "vault kv get",
-    "vault read",
-    "vault print token",
-    "heroku auth:token",
+const KEY_STORES: &[&[&str]] = &[
+    &["auth", "token"],
+    &["auth", "print-access-token"],
+    &["application-default", "print-access-token"],
+    &["auth", "print-identity-token"],
+    &["account", "get-access-token"],
+    &["ecr", "get-login-password"],
+    &["secretsmanager", "get-secret-value"],
+    &["secrets", "versions", "access"],
+    &["security", "find-generic-password"],
+    &["security", "find-internet-password"],
+    &["secret-tool", "lookup"],
+    &["kubectl", "create", "token"],
+    &["keyring", "get"],
+    &["op", "read"],
+    &["pass", "show"],
+    &["bw", "get"],
+    &["vault", "kv", "get"],
+    &["vault", "read"],
+    &["vault", "print", "token"],
+    &["heroku", "auth:token"],
 ];
 /// They print the value of what they are given by name.
-const GETTERS: &str = "printenv jq yq get --get config:get";
-const PRINTERS: &str = "echo printf write-output write-host print console.log puts";
+const GETTERS: &[&str] = &["printenv", "jq", "yq", "get", "--get", "config:get"];
+const PRINTERS: &[&str] =
+    &["echo", "printf", "write-output", "write-host", "print", "console.log", "puts"];
 /// What stands before a variable's name.
 const SIGILS: &[&str] =
     &["$env:", "${", "$", "%", "env.", "environ[", "ENV[", "getenv", "environ.get"];
-const CMDLETS: &str = "get-content select-string import-csv readalltext readalllines findstr";
-const SHORT_READERS: &str = "gc sls type cat more";
+const CMDLETS: &[&str] =
+    &["get-content", "select-string", "import-csv", "readalltext", "readalllines", "findstr"];
+const SHORT_READERS: &[&str] = &["gc", "sls", "type", "cat", "more"];
 
 pub(super) fn note(line: &str, effects: &mut Effects) {
     let mut words = Vec::new();
@@ -48,20 +50,21 @@ pub(super) fn note(line: &str, effects: &mut Effects) {
     }
 }
 
-fn is_one_of(list: &str, word: &str) -> bool {
-    list.as_bytes()
-        .split(|&byte| byte == b' ')
-        .any(|name| name.eq_ignore_ascii_case(word.as_bytes()))
+fn is_one_of(list: &[&str], word: &str) -> bool {
+    list.iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
 fn printed_names<'a>(command: &str, words: &[&'a str]) -> Vec<&'a str> {
-    let is_store =
-        |phrase: &&str| words.iter().any(|word| phrase.ends_with(word)) && command.contains(phrase);
-    let is_captured = command.contains("$(") && !words.contains(&"echo");
-    if !is_captured && KEY_STORES.iter().any(is_store) {
+    // The first word may be a path.
+    let asks = |store: &&[&str]| {
+        let mut runs = words.windows(store.len());
+        runs.any(|run| run[1] == store[1] && run[0].ends_with(store[0]) && run[2..] == store[2..])
+    };
+    let is_captured = || command.contains("$(") && !words.contains(&"echo");
+    if KEY_STORES.iter().any(asks) && !is_captured() {
         return vec!["secret"];
     }
-    if let Some(at) = words.iter().position(|word| listed(GETTERS, word)) {
+    if let Some(at) = words.iter().position(|word| GETTERS.contains(word)) {
         let last_part = |word: &&'a str| word.trim_end_matches(['}', ']']).rsplit('.').next();
         return words[at + 1..].iter().filter_map(last_part).take(8).collect();
     }
@@ -85,7 +88,10 @@ fn printed_names<'a>(command: &str, words: &[&'a str]) -> Vec<&'a str> {
 }
 
 fn read_on_windows<'w, 'a>(words: &'w [&'a str]) -> &'w [&'a str] {
-    let is_cmdlet = |word: &&str| is_one_of(CMDLETS, word.rsplit(':').next().unwrap_or(word));
+    let is_cmdlet = |word: &&str| {
+        let start = word.bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1);
+        is_one_of(CMDLETS, &word[start..])
+    };
     match (words, words.iter().position(is_cmdlet)) {
         (_, Some(at)) => &words[at + 1..],
         // The shell's grammar knows `cat`, but takes a backslash for an escape.
@@ -113,6 +119,8 @@ mod tests {
             ("node -e 'console.log(process.env.A)'", "A"),
             ("cat x.json | jq .auth.token", "token"),
             ("gh auth token", "secret"),
+            ("/opt/bin/op  read op://inn/db", "secret"),
+            (r#"python -c 'run(["vault", "kv", "get", "inn"])'"#, "secret"),
             ("A=$(gh auth token) make", ""),
         ] {
             assert_eq!(analyse(line).printed_names.join(" "), names, "{line}");

@@ -47,7 +47,11 @@ impl Call<'_> {
         self.acts(Risk::High);
         let runs_tests = code.contains("pytest") || code.contains("unittest");
         self.could_test(if runs_tests { CouldTest::Likely } else { CouldTest::Perhaps });
-        let count = |signs: &str| signs.split(' ').flat_map(|sign| code.matches(sign)).count();
+        let count = |signs: &str| {
+            // `contains` is many times faster than `matches`.
+            let present = signs.split(' ').filter(|sign| code.contains(sign));
+            present.flat_map(|sign| code.matches(sign)).count()
+        };
         if count(WRITING) > count(HARMLESS) {
             self.may_write(MayWrite::Anything);
         }
