@@ -372,6 +372,8 @@ pub(crate) enum PromptKind {
 pub(crate) struct Command {
     pub step: Step,
     pub line: Text,
+    /// The same for equal lines.
+    pub line_hash: u64,
     /// The folder that it started in, against which the paths in `effects` are resolved.
     pub cwd: Arc<str>,
     pub effects: Arc<Effects>,

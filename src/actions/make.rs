@@ -1,7 +1,6 @@
 //! Makes a bundle, and writes it where nothing is lost.
 
-use std::fs::{File, Permissions};
-use std::io::Read;
+use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -192,10 +191,8 @@ fn save(path: &Path, text: &str) -> Result<()> {
 
 /// Writes a bundle's pack, or removes the one that it no longer has.
 pub(super) fn save_pack(bundle: &Path, pack: Option<&[u8]>, force: bool) -> Result<()> {
-    let (path, mut start) = (file_kind::pack_of(bundle), [0; 4]);
-    let is_pack = path.is_file()
-        && File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && file_kind::opens_like_pack(&start);
+    let path = file_kind::pack_of(bundle);
+    let is_pack = file_kind::opens_like_pack(&files::start_of(&path, 4));
     match pack {
         Some(_) if !file_kind::is_markdown(bundle) => Err(no_place_for_pack()),
         Some(_) if path.exists() && !is_pack && !force => {

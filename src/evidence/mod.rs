@@ -49,16 +49,12 @@ impl Evidence {
 
     pub(crate) fn gather(start: impl Into<Start>, request: &Request) -> Result<Self> {
         let (start, mut checkouts) = (start.into(), Checkouts::named(request)?);
-        let likely = repos::likely_root(&start, request);
-        let prepare = || {
-            checkouts.open_early(likely);
-            Redactor::new().prepare();
-        };
-        let mut session = repo::side_by_side(prepare, || opening::open(start, request)).1?;
+        let likely = request.repos.is_empty().then(|| repos::likely_root(&start, request));
+        let ask_git = || checkouts.open_early(likely.flatten());
+        let mut session = rayon::join(ask_git, || opening::open(start, request)).1?;
         let (mut repos, project) = checkouts.inspect(&mut session, request)?;
-        for number in session.trace.sources().map(|source| source.number).collect::<Vec<_>>() {
-            timing::cut_at_commit_time(&mut session, number, &repos);
-        }
+        let numbers: Vec<_> = session.trace.sources().map(|source| source.number).collect();
+        timing::cut_at_commit_time(&mut session, &numbers, &repos);
         repos.iter_mut().for_each(withheld::withhold_logs);
 
         let (mut origins, mut notes) =

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::request::Start;
@@ -11,6 +12,7 @@ use crate::extract::{self, Sessions, resolve};
 use crate::file_kind::pack_of;
 use crate::origin::printed_commit;
 use crate::repo::{self, LoggedCommit, RepoState, Request};
+use crate::shell::CommitCall;
 use crate::trace::{Command, Texts, Trace};
 use crate::{Error, Result, client};
 
@@ -110,7 +112,7 @@ pub(super) fn request(
 
 fn commits_in(session: &Sessions, root: &Path) -> Vec<LoggedCommit> {
     let mut roots = FxHashMap::default();
-    let mut commits = Vec::new();
+    let mut committing = Vec::new();
     for command in &session.trace.commands {
         // A folder that is in no repository here may be another machine's copy of this one.
         let mut is_here = |folder: &str| {
@@ -121,26 +123,27 @@ fn commits_in(session: &Sessions, root: &Path) -> Vec<LoggedCommit> {
         };
         let calls: Vec<_> =
             command.effects.commits.iter().filter(|call| is_here(&call.folder)).collect();
-        if calls.is_empty() {
-            continue;
-        }
-        let (time, output) = (command.step.time, session.read(&command.output));
-        let before = commits.len();
-        let printed = output.lines().filter_map(printed_commit);
-        commits.extend(printed.map(|(hash, subject)| LoggedCommit {
-            hash: Some(hash.into()),
-            subject: Some(subject.into()),
-            time,
-        }));
-        if commits.len() == before && !command.outcome.failed() {
-            commits.extend(calls.iter().map(|call| LoggedCommit {
-                hash: None,
-                subject: call.subject.clone(),
-                time,
-            }));
-        }
+        committing.extend((!calls.is_empty()).then_some((command, calls)));
     }
-    commits
+    let commits = committing.into_par_iter().with_min_len(16);
+    commits.flat_map_iter(|(command, calls)| made_by(command, &calls, session)).collect()
+}
+
+/// The commits that a command printed, or else those that it tried to make, unless it failed.
+fn made_by(command: &Command, calls: &[&CommitCall], texts: &dyn Texts) -> Vec<LoggedCommit> {
+    let commit = |hash: Option<&str>, subject: Option<&str>| LoggedCommit {
+        hash: hash.map(Into::into),
+        subject: subject.map(Into::into),
+        time: command.step.time,
+    };
+    let output = texts.read(&command.output);
+    let printed = output.lines().filter_map(printed_commit);
+    let printed: Vec<_> =
+        printed.map(|(hash, subject)| commit(Some(hash), Some(subject))).collect();
+    if printed.is_empty() && !command.outcome.failed() {
+        return calls.iter().map(|call| commit(None, call.subject.as_deref())).collect();
+    }
+    printed
 }
 
 pub(super) fn named_roots(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {

@@ -67,7 +67,10 @@ impl Search<'_> {
         if !known.is_empty() && self.open_lines(&origins).is_empty() {
             return origins;
         }
-        let listing = stores.sessions(self.request.client);
+        let mut listing = stores.sessions(self.request.client);
+        if let Some(end) = timing::end_of(self.repos) {
+            listing.keep_before(end);
+        }
         self.pass_over(listing.unreadable);
         let mut candidates = listing.sessions;
         let read: Vec<_> = self.sessions.trace.sources().map(|source| source.address()).collect();
@@ -151,8 +154,8 @@ impl Search<'_> {
         new.retain(|number| !known.contains(number));
         for &number in &new {
             self.project.bring_home(self.sessions, number);
-            timing::cut_at_commit_time(self.sessions, number, self.repos);
         }
+        timing::cut_at_commit_time(self.sessions, &new, self.repos);
         let parties = self.parties(&known, new, lines.is_empty());
         // Until the main session is chosen, the first to be kept stands in for it.
         let first_free = known.iter().max().map_or(0, |last| last + 1);

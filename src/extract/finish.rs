@@ -1,5 +1,6 @@
 //! Finishes a trace once all its logs are read: what commands did to files, and what came when.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::lists::{places, ranks, sort, steps};
@@ -36,11 +37,13 @@ fn drop_what_never_ran(Recorder { trace, never_ran, .. }: &mut Recorder) {
 }
 
 fn add_runs_of_hooks(trace: &mut Trace, texts: &dyn Texts) {
-    for command in trace.commands.iter_mut().filter(|it| it.effects.may_show_hooks()) {
+    let hooked: Vec<_> =
+        trace.commands.iter_mut().filter(|it| it.effects.may_show_hooks()).collect();
+    hooked.into_par_iter().with_min_len(16).for_each(|command| {
         if let Some(effects) = command.effects.with_hooks(&texts.read(&command.output)) {
             command.effects = effects.into();
         }
-    }
+    });
 }
 
 fn add_effects_of_commands(Recorder { trace, .. }: &mut Recorder, texts: &dyn Texts) {

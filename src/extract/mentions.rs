@@ -1,5 +1,7 @@
 //! Where a session's logs hold given words, found without parsing them.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::jsonl::{LogFile, mapping};
@@ -8,7 +10,8 @@ use crate::trace::{Quote, Text};
 
 /// A word is not sought further once it has been met so often.
 const ENOUGH: usize = 32;
-const STRETCH: u64 = 1 << 20;
+/// A log is searched in eight stretches, or in as many as these bounds on their length make.
+const STRETCH: [u64; 2] = [256 << 10, 2 << 20];
 /// Stretches overlap by this much, so that no word is missed at a seam.
 const OVERLAP: u64 = 1024;
 
@@ -25,24 +28,22 @@ impl Mentions {
         logs: impl Iterator<Item = (LogKey, &'l LogFile)>,
     ) -> Self {
         let stretches = |(log, file): (LogKey, &'l LogFile)| {
-            (0..file.length).step_by(STRETCH as usize).map(move |start| (log, file, start))
+            let length = (file.length / 8).clamp(STRETCH[0], STRETCH[1]);
+            let range = move |start| start..file.length.min(start + length + OVERLAP);
+            (0..file.length).step_by(length as usize).map(move |start| (log, file, range(start)))
         };
         let stretches: Vec<_> = logs.flat_map(stretches).collect();
         let mut sought: Vec<_> = words.iter().map(|&word| (word, 0)).collect();
-        let (mut places, mut rest, mut wave) = (Vec::new(), &stretches[..], 4);
+        let (mut places, mut rest, mut wave) = (Vec::new(), &stretches[..], 8);
         while !sought.is_empty() && !rest.is_empty() {
             let needles = Needles::new(sought.iter().map(|&(word, _)| word));
-            let search = |&(log, file, start): &(LogKey, &LogFile, u64)| {
-                let range = start..file.length.min(start + STRETCH + OVERLAP);
+            let search = |(log, file, range): &(LogKey, &LogFile, Range<u64>)| {
                 let (mut found, mut counts) = (Vec::new(), vec![0; sought.len()]);
-                if let Ok(map) = file.with_file(|file| mapping::map(file, range)) {
+                if let Ok(map) = file.with_file(|file| mapping::map(file, range.clone())) {
                     needles.find(&map, |word, at| {
                         counts[word] += 1;
-                        found.extend((counts[word] <= ENOUGH).then_some((
-                            word,
-                            log,
-                            start + at as u64,
-                        )));
+                        let place = (word, *log, range.start + at as u64);
+                        found.extend((counts[word] <= ENOUGH).then_some(place));
                         true
                     });
                 }
@@ -55,7 +56,7 @@ impl Mentions {
                 places.extend((sought[word].1 <= ENOUGH).then_some((log, offset)));
             }
             sought.retain(|&(_, count)| count < ENOUGH);
-            wave = (wave * 2).min(16);
+            wave = (wave * 2).min(32);
         }
         places.sort_unstable();
         Self(places)

@@ -190,10 +190,7 @@ impl Pairing {
                 Verdict::Created => recorder.edit(step, path, Change::Created, hunks),
                 _ => recorder.edit(step, path, Change::Modified, hunks),
             },
-            (Pending::Patch { step, files }, _) => {
-                let edits = files.into_iter().flat_map(|file| file.into_edits(step, &self.cwd));
-                recorder.trace.edits.extend(edits);
-            }
+            (Pending::Patch { step, files }, _) => recorder.patch(step, files, &self.cwd),
             (Pending::Read { moment, path }, _) => recorder.read(moment, path, text),
             (Pending::Poll(task), Verdict::Ran(outcome)) => {
                 self.update_task(place, task, outcome, text)

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::paths::resolve;
 use super::reader::Tie;
 use super::sessions::Sessions;
-use crate::trace::{Command, Texts};
+use crate::trace::Texts;
 
 /// A repository, as far as finding its sessions goes.
 pub(crate) struct Project {
@@ -94,10 +94,7 @@ impl Project {
     pub(super) fn lost_checkouts(&self, sessions: &Sessions, session: u32) -> Vec<String> {
         const TELLING_LINES: usize = 5;
         let source = sessions.trace.source_of(session);
-        let mut is_lost = FxHashMap::default();
-        let mut is_lost = |folder: &str| {
-            *is_lost.entry(folder.to_owned()).or_insert_with(|| self.locate(folder).is_lost())
-        };
+        let is_lost = |folder: &str| self.locate(folder).is_lost();
         // Each folder with a word that may be the project's remote, or one of its commits.
         let mut signs: Vec<(String, String)> = Vec::new();
         if let Some(start) = source.cwd.as_deref().filter(|start| is_lost(start)) {
@@ -110,15 +107,20 @@ impl Project {
                     .map(|it| (start.to_owned(), it.clone())),
             );
         }
+        let mut folders = FxHashMap::default();
         for command in sessions.trace.commands.iter().filter(|it| it.step.id.session == session) {
-            let folder = folder_of(command);
+            let last = command.effects.folders.last().map_or("", String::as_str);
+            let folder = folders.entry((&*command.cwd, last)).or_insert_with(|| {
+                Some(resolve(&command.cwd, last)).filter(|folder| is_lost(folder))
+            });
+            let Some(folder) = folder else { continue };
             let prints_commits = || {
                 let line = sessions.read(&command.line);
                 ["git log", "git push", "git show", "git rev-parse"]
                     .iter()
                     .any(|it| line.contains(it))
             };
-            if is_lost(&folder) && (!command.effects.commits.is_empty() || prints_commits()) {
+            if !command.effects.commits.is_empty() || prints_commits() {
                 let output = sessions.read(&command.output);
                 let lines = output
                     .lines()
@@ -157,17 +159,31 @@ impl Project {
     }
 }
 
-fn folder_of(command: &Command) -> std::sync::Arc<str> {
-    resolve(&command.cwd, command.effects.folders.last().map_or("", String::as_str))
-}
-
 fn is_hash(word: &str) -> bool {
     (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// The same for `git@host:a/b.git` and `https://host/a/b`.
+/// The same for `git@host:a/b.git`, `ssh://git@host:22/a/b` and `https://host/a/b`.
 fn host_and_path(url: &str) -> String {
     let url = url.trim().trim_end_matches('/').trim_end_matches(".git");
-    let url = url.split_once("://").map_or(url, |(_, rest)| rest);
-    url.split_once('@').map_or(url, |(_, rest)| rest).replacen(':', "/", 1).to_lowercase()
+    let (host, path) = match url.split_once("://") {
+        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+        None => url.split_once(':').unwrap_or(("", url)),
+    };
+    let host = host.rsplit('@').next().unwrap_or(host);
+    let host = host.split(':').next().unwrap_or(host);
+    format!("{host}/{}", path.trim_start_matches('/')).to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remote_is_known_in_any_spelling() {
+        for url in ["git@Host:a/b.git", "ssh://git@host:2222/a/b", "https://dev:x@host/a/b/"] {
+            assert_eq!(host_and_path(url), "host/a/b", "{url}");
+        }
+        assert_eq!(host_and_path("file:///srv/b.git"), host_and_path("/srv/b"));
+    }
 }

@@ -27,6 +27,11 @@ pub(super) trait Reader: Sync {
         None
     }
 
+    /// When one of its logs was begun, where that is cheap to tell.
+    fn begun(&self, _log: &Path) -> Option<i64> {
+        None
+    }
+
     /// When the session started the command that it now waits for. It tells the calling agent's
     /// session where no variable does.
     fn waiting_since(&self, _session: &Candidate) -> Option<i64> {

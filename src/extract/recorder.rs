@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::command_line::{CommandLine, Key};
+use super::patch::PatchedFile;
 use crate::trace::{
     Aside, Change, Command, Edit, Id, Lookup, Outcome, Plan, Prompt, PromptKind, Read, Refusal,
     Series, Statement, Step, Text, Trace,
@@ -177,10 +178,11 @@ impl Recorder {
         cwd: Arc<str>,
     ) -> usize {
         let (outcome, output) = (Outcome::Unknown, Text::Empty);
-        let (line, effects) = (line.text, line.effects);
+        let CommandLine { text: line, key: line_hash, effects } = line;
         self.trace.commands.push(Command {
             step,
             line,
+            line_hash,
             cwd,
             effects,
             outcome,
@@ -231,6 +233,12 @@ impl Recorder {
     pub(super) fn edit(&mut self, step: Step, path: Arc<str>, change: Change, hunks: Text) {
         let path = self.shared(path);
         self.trace.edits.push(Edit { step, path, change, hunks });
+    }
+
+    pub(super) fn patch(&mut self, step: Step, files: Vec<PatchedFile>, folder: &str) {
+        for edit in files.into_iter().flat_map(|file| file.into_edits(step, folder)) {
+            self.edit(step, edit.path, edit.change, edit.hunks);
+        }
     }
 
     pub(super) fn read(&mut self, Moment { place, order }: Moment, path: Arc<str>, contents: Text) {

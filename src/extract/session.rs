@@ -2,9 +2,9 @@
 
 use super::finish::finish;
 use super::jsonl::{Logs, MAIN_LOG, MAX_LINE, ScanOptions};
-use super::needles::Needles;
+use super::quoted_logs::without_reasoning;
 use super::reader::Reader;
-use super::recognise::{open, reader_of, without_reasoning};
+use super::recognise::{open, reader_of};
 use super::recorder::Tick;
 use super::requests;
 use crate::client::Address;
@@ -52,10 +52,10 @@ impl Session {
         self.reader.read_back(&self.logs, quote)
     }
 
-    /// The names of the side files that hold one of the needles.
-    pub(super) fn side_files_with(&self, needles: &Needles) -> Vec<String> {
+    /// The names of the side files whose contents pass a test.
+    pub(super) fn side_files_with(&self, test: impl Fn(&[u8]) -> bool) -> Vec<String> {
         let mut paths = self.reader.side_files(self.logs.file(MAIN_LOG));
-        paths.retain(|path| files::read_bytes(path, MAX_LINE).is_ok_and(|it| needles.is_in(&it)));
+        paths.retain(|path| files::read_bytes(path, MAX_LINE).is_ok_and(|it| test(&it)));
         paths.iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Several sessions as one trace, which can be rearranged without reading the logs again.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -145,10 +146,12 @@ impl Sessions {
         self.retell();
     }
 
-    /// Leaves out all that a session did after `last_order`.
-    pub(crate) fn cut(&mut self, session: u32, last_order: u32) {
-        for member in self.members.values_mut().filter(|member| member.number == session) {
-            member.uncut = member.orders.partition_point(|&order| order <= last_order);
+    /// Leaves out all that each of these sessions did after its order.
+    pub(crate) fn cut(&mut self, last_orders: &FxHashMap<u32, u32>) {
+        for member in self.members.values_mut() {
+            if let Some(last) = last_orders.get(&member.number) {
+                member.uncut = member.orders.partition_point(|order| order <= last);
+            }
         }
         self.retell();
     }
@@ -196,7 +199,7 @@ impl Sessions {
             let new = known.entry(path.clone()).or_insert_with(|| moved(path).map(Arc::from));
             *path = new.clone().unwrap_or_else(|| path.clone());
         };
-        // Equal lines share their effects. The old ones are held, so that no address is used again.
+        // Commands share their effects. The old ones are held, so that no address is used again.
         let mut effects = FxHashMap::default();
         for trace in [&mut self.trace, &mut self.untold] {
             let sources = std::iter::once(&mut trace.source).chain(&mut trace.others);
@@ -228,9 +231,10 @@ impl Sessions {
     pub(crate) fn mentions(&self, words: &[&str]) -> Mentions {
         let kept = || self.members.iter().filter(|(_, member)| member.number != DROPPED);
         // An output in a side file is found by the record that names the file.
-        let needles = Needles::new(words.iter().copied());
-        let names: Vec<_> =
-            kept().flat_map(|(_, it)| it.session.side_files_with(&needles)).collect();
+        let needles = LazyCell::new(|| Needles::new(words.iter().copied()));
+        let names: Vec<_> = kept()
+            .flat_map(|(_, it)| it.session.side_files_with(|bytes| needles.is_in(bytes)))
+            .collect();
         let words: Vec<_> = words.iter().copied().chain(names.iter().map(String::as_str)).collect();
         let logs = kept()
             .flat_map(|(&slot, it)| (0..).map(move |log| (slot, log)).zip(it.session.logs.files()));

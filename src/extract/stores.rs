@@ -23,6 +23,19 @@ pub(crate) struct Listing {
     pub unreadable: Vec<Error>,
 }
 
+impl Listing {
+    /// Drops the sessions that were begun at this time or later.
+    pub(crate) fn keep_before(&mut self, end: i64) {
+        let is_later = |session: &Candidate| {
+            let reader = reader_of(session.address.client);
+            let mut logs = std::iter::once(&session.address.path).chain(&session.parts);
+            session.time >= end && logs.all(|log| reader.begun(log).is_some_and(|time| time >= end))
+        };
+        let all = std::mem::take(&mut self.sessions);
+        self.sessions = all.into_par_iter().filter(|it| !is_later(it)).collect();
+    }
+}
+
 impl Stores {
     /// Of one client or all.
     pub(crate) fn sessions(&self, client: Option<Client>) -> Listing {
@@ -70,7 +83,9 @@ impl Stores {
     pub(crate) fn waiting(&self, client: Client, folder: &Path) -> Option<Candidate> {
         let newest = self.sessions(Some(client)).sessions.into_iter().take(ACTIVE);
         let waiting = newest.filter_map(|it| Some((reader_of(client).waiting_since(&it)?, it)));
-        let is_around = |it: &Candidate| folder.starts_with(files::real_path(Path::new(&it.cwd)));
+        let is_around = |it: &Candidate| {
+            !it.cwd.is_empty() && folder.starts_with(files::real_path(Path::new(&it.cwd)))
+        };
         waiting.max_by_key(|(since, it)| (is_around(it), *since)).map(|(_, it)| it)
     }
 

@@ -8,8 +8,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::traced::Origins;
-use super::tracer::SECOND;
-use crate::repo::{Commit, RepoState};
+use crate::repo::{Commit, RepoState, SECOND};
 use crate::shell::paths;
 use crate::trace::{Command, PromptKind, Step, Texts, Trace};
 

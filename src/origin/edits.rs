@@ -1,11 +1,16 @@
-//! The logs' edits by the file that they reached, each read back at most once.
+//! The logs' edits by the file that they reached, and their hunks.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
 use crate::diff::Hunks;
 use crate::trace::{Edit, Texts, Trace};
+
+/// Beyond so many bytes of hunks, an edit is read again each time that it is needed.
+const MAX_HELD: usize = 4 << 20;
 
 /// Gives the real path of a logged one, or `None` if nothing lies there now.
 pub(crate) type Locate<'a> = dyn Fn(&str) -> Option<String> + Sync + 'a;
@@ -15,6 +20,7 @@ pub(super) struct Edits<'a> {
     by_path: FxHashMap<String, Vec<LoggedEdit<'a>>>,
     /// The edited paths at which nothing lies now.
     pub vanished: Vec<&'a str>,
+    bytes_read: AtomicUsize,
 }
 
 pub(super) struct LoggedEdit<'a> {
@@ -38,7 +44,7 @@ impl<'a> Edits<'a> {
             by_path.entry(real.unwrap_or_else(|| path.to_owned())).or_default().extend(edits);
         }
         vanished.sort_unstable();
-        Self { texts, by_path, vanished }
+        Self { texts, by_path, vanished, bytes_read: AtomicUsize::new(0) }
     }
 
     pub(super) fn of_path(&self, path: &str) -> &[LoggedEdit<'a>] {
@@ -49,7 +55,14 @@ impl<'a> Edits<'a> {
         self.by_path.keys().map(String::as_str)
     }
 
-    pub(super) fn hunks<'e>(&self, logged: &'e LoggedEdit) -> &'e Hunks {
-        logged.hunks.get_or_init(|| self.texts.read(&logged.edit.hunks).into())
+    pub(super) fn hunks<'e>(&self, logged: &'e LoggedEdit) -> Cow<'e, Hunks> {
+        if let Some(held) = logged.hunks.get() {
+            return Cow::Borrowed(held);
+        }
+        let text = self.texts.read(&logged.edit.hunks);
+        if self.bytes_read.fetch_add(text.capacity(), Ordering::Relaxed) > MAX_HELD {
+            return Cow::Owned(text.into());
+        }
+        Cow::Borrowed(logged.hunks.get_or_init(|| text.into()))
     }
 }

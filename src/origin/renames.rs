@@ -21,7 +21,8 @@ impl<'a> Vanished<'a> {
 
     pub(super) fn within(root: &str, edits: &Edits<'a>) -> Self {
         let lines_of = |&path: &&'a str| {
-            let seen = edits.of_path(path).iter().flat_map(|it| edits.hunks(it).lines());
+            let hunks: Vec<_> = edits.of_path(path).iter().map(|it| edits.hunks(it)).collect();
+            let seen = hunks.iter().flat_map(|hunks| hunks.lines());
             let left = seen.filter(|line| line.sign != Sign::Removed && is_telling(line.text));
             (path, left.map(|line| squeezed(line.text)).collect::<FxHashSet<_>>())
         };

@@ -12,12 +12,9 @@ use super::renames::Vanished;
 use super::spelling::is_telling;
 use super::traced::{FileOrigins, How, Mention, Origins, Span};
 use crate::diff::{ChangeKind, FileDiff, Hunks, Sign};
-use crate::repo::{Commit, RepoState};
+use crate::repo::{Commit, RepoState, SECOND};
 use crate::shell::paths;
 use crate::trace::{Change, Step, Text, Texts, Trace};
-
-/// Git counts whole seconds.
-pub(super) const SECOND: i64 = 1000;
 
 /// Under how many names a new file is sought.
 const NAMES: usize = 5;
@@ -152,12 +149,12 @@ impl<'a> Tracer<'a> {
             let edits = names.iter().flat_map(|path| self.edits.of_path(path));
             let mut edits: Vec<_> = edits.filter(|it| it.edit.step.time <= frame.end).collect();
             edits.sort_by_cached_key(|it| frame.rank(&it.edit.step));
-            let writing = |it: &&'s LoggedEdit| Writing {
-                hunks: self.edits.hunks(it),
-                is_early: frame.is_early(&it.edit.step),
-            };
-            let lines =
-                match_lines(&file.hunks, &edits.par_iter().map(writing).collect::<Vec<_>>());
+            let hunks: Vec<_> = edits.par_iter().map(|it| self.edits.hunks(it)).collect();
+            let writings = edits
+                .iter()
+                .zip(&hunks)
+                .map(|(it, hunks)| Writing { hunks, is_early: frame.is_early(&it.edit.step) });
+            let lines = match_lines(&file.hunks, &writings.collect::<Vec<_>>());
             (edits, lines)
         };
         let mut names: Vec<_> = file.names().map(|name| paths::join(frame.root, name)).collect();

@@ -4,7 +4,7 @@
 ///
 /// Paths are absolute, start with `~/`, or are relative to the folder in which the line starts,
 /// with any `cd` before them applied. A path that depends on a variable is left out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Effects {
     /// Files whose contents it reads or searches.
     pub reads: Vec<FileRead>,
@@ -56,14 +56,14 @@ pub(crate) struct Effects {
     pub unstashes: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileRead {
     pub path: String,
     /// A later command of the line decides the exit status, and this one runs whatever that is.
     pub despite_failure: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileWrite {
     /// May be a folder or a glob.
     pub path: String,
@@ -74,20 +74,20 @@ pub(crate) struct FileWrite {
 }
 
 /// The text that a line puts into a file, by a here-document, `echo` or `printf`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Written {
     pub text: std::sync::Arc<str>,
     pub appends: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PatchCall {
     /// Empty for the starting folder.
     pub folder: String,
     pub body: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CommitCall {
     /// Empty for the starting folder.
     pub folder: String,
@@ -96,7 +96,7 @@ pub(crate) struct CommitCall {
 }
 
 /// Enough to tell, with a look at the disk, which files a command is about to change.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Aim {
     /// A file, a folder or a glob.
     Path(String),
@@ -121,7 +121,7 @@ pub(crate) enum MayWrite {
     Anything,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum CouldTest {
     #[default]
     No,
@@ -132,7 +132,7 @@ pub(crate) enum CouldTest {
 }
 
 /// A risky git command.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Hazard {
     /// Its usual spelling, such as `git reset --hard`. Holds nothing from the line.
     pub form: &'static str,
@@ -147,7 +147,7 @@ pub(crate) struct Hazard {
 }
 
 /// What a hazard puts at risk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Harm {
     /// All uncommitted changes.
     Tree,
@@ -165,7 +165,7 @@ pub(crate) enum Harm {
 }
 
 /// Whether one command of a line ran.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Reach {
     #[default]
     Always,
@@ -175,7 +175,7 @@ pub(crate) enum Reach {
 }
 
 /// What the exit status of a line says of one command in it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Standing {
     pub reach: Reach,
     /// The line may succeed though this command fails, as behind a pipe or `|| true`.
@@ -187,7 +187,7 @@ pub(crate) struct Standing {
 }
 
 /// One run of a test, build or lint command.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Check {
     pub kind: CheckKind,
     /// `pytest`, `cargo test`, `make lint`.
@@ -222,7 +222,7 @@ impl Check {
 }
 
 /// How much of a check's output the line lets through, unless a `head` cuts it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Window {
     /// It goes to a file, or through a filter such as `grep`.
     Unknown,
@@ -233,7 +233,7 @@ pub(crate) enum Window {
 }
 
 /// The part of its folder that a check looks at. Empty for all of it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Scope {
     /// Files and folders. A test within a file is spelt like a file within a folder.
     pub paths: Vec<String>,
@@ -245,14 +245,14 @@ pub(crate) struct Scope {
     pub shallow: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Filter {
     pub by: Axis,
     pub text: String,
 }
 
 /// Filters on different axes cannot be compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Axis {
     Name,
     Package,
@@ -279,7 +279,7 @@ impl CheckKind {
 }
 
 /// The code that a runner can check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Family {
     Any,
     C,

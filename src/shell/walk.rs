@@ -188,6 +188,10 @@ impl Notes {
         drop_repeats(&mut effects.shows);
         drop_repeats(&mut effects.folders);
         drop_repeats(&mut effects.may_write);
+        // A long log keeps tens of thousands of these.
+        effects.checks.shrink_to_fit();
+        effects.reads.shrink_to_fit();
+        effects.writes.shrink_to_fit();
         effects
     }
 }

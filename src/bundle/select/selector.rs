@@ -1,7 +1,6 @@
 //! Selects what a bundle may show from the evidence, and has it redacted.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -215,7 +214,7 @@ impl<'a> Selector<'a> {
         for (index, command) in commands.filter(|(_, it)| is_wanted(&it.step)) {
             let is_essential = cited.contains(&command.step.id)
                 || audit.last_test.as_ref().is_some_and(|run| run.command == index);
-            let later = repeats.entry(Arc::as_ptr(&command.effects)).or_default();
+            let later = repeats.entry((command.step.id.session, command.line_hash)).or_default();
             *later += 1;
             ranked.push((!is_essential, *later > REPEATS, is_routine(command), Reverse(index)));
         }

@@ -69,6 +69,10 @@ impl Reader for Claude {
         Ok(Candidate { address, time, last_cwd, ..opened })
     }
 
+    fn begun(&self, log: &Path) -> Option<i64> {
+        Ends::of(log).ok()?.first_time()
+    }
+
     fn sign(&self, record: Json) -> Option<Sign> {
         let has = |key| record.get(key).exists();
         let kind = record.text("type");

@@ -9,6 +9,7 @@ use crate::extract::command_line::{Key, key_of};
 use crate::extract::jsonl::Shape::{self, All};
 use crate::extract::jsonl::{Json, Reading, only};
 use crate::extract::markup::between;
+use crate::extract::paths::LOST_END;
 use crate::trace::{Outcome, Text};
 
 pub(super) const DETAIL: Shape = only(&[
@@ -199,9 +200,7 @@ fn output(content: Json, detail: Json, log: &std::path::Path) -> String {
         _ => without_reminder(&told).to_owned(),
     };
     if saved_at.is_some() {
-        kept.push_str(
-            "\n[the end is missing: the file that held the whole output is gone or too large]",
-        );
+        kept.push_str(LOST_END);
     }
     kept
 }

@@ -342,7 +342,7 @@ impl Fold {
                     }
                     _ => return,
                 };
-                self.apply_patch(step, files.clone(), &files, &folder, result);
+                self.apply_patch(step, files, None, &folder, result);
             }
             (Pending::Script(script), News::Script(output)) => {
                 self.scripts.go_on(&mut self.commands, place, script, *output, text)
@@ -408,36 +408,33 @@ impl Fold {
             }
         };
         let files = patch::with_repeats(files, &in_order);
-        self.apply_patch(step, files, &in_order, &self.commands.cwd.clone(), result);
+        self.apply_patch(step, files, Some(&in_order), &self.commands.cwd.clone(), result);
     }
 
+    /// `in_order` has the files as the patch names them, if `files` does not.
     fn apply_patch(
         &mut self,
         step: Step,
         mut files: Vec<PatchedFile>,
-        in_order: &[PatchedFile],
+        in_order: Option<&[PatchedFile]>,
         folder: &str,
         result: PatchResult,
     ) {
         match result {
             PatchResult::Applied => {}
             PatchResult::Declined => return self.refuse_patch(step, &files, true, Text::Empty),
-            PatchResult::Broke(_) if in_order.is_empty() && files.len() > 1 => {
+            PatchResult::Broke(_) if in_order.is_some_and(<[_]>::is_empty) && files.len() > 1 => {
                 return self.commands.recorder.gap(format!(
                     "the patch on line {} failed, and may have changed some of its files",
                     step.line
                 ));
             }
             PatchResult::Broke(error) => {
-                let written = patch::written_before(in_order, &error);
+                let written = patch::written_before(in_order.unwrap_or(&files), &error).to_vec();
                 files.retain(|file| written.iter().any(|earlier| earlier.is_at(&file.path)));
             }
         }
-        self.commands
-            .recorder
-            .trace
-            .edits
-            .extend(files.into_iter().flat_map(|file| file.into_edits(step, folder)));
+        self.commands.recorder.patch(step, files, folder);
     }
 
     fn refuse_patch(&mut self, step: Step, files: &[PatchedFile], by_user: bool, reason: Text) {

@@ -16,6 +16,7 @@ mod words;
 pub(super) use record::Codex;
 
 use std::io;
+use std::path::Path;
 
 use super::jsonl::Shape::{self, All};
 use super::jsonl::{Ends, Json, Logs, only};
@@ -62,6 +63,10 @@ impl Reader for Codex {
         let read_only = is_headless && ends.first(&TURN, is_read_only)? == Some(true);
         let time = ends.last(&ENDING, |record| record.get("timestamp").time()).unwrap_or_default();
         Ok(Candidate { address, time, read_only, ..opened })
+    }
+
+    fn begun(&self, log: &Path) -> Option<i64> {
+        Ends::of(log).ok()?.first_time()
     }
 
     fn sign(&self, record: Json) -> Option<Sign> {

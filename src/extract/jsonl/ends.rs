@@ -15,6 +15,8 @@ use super::scan::{MAX_LINE, padding};
 const MAX_LINES: usize = 1000;
 const MAX_BYTES: u64 = 4 * MAX_LINE;
 
+const TIME: Shape = only(&[("timestamp", Shape::All)]);
+
 /// A log of which only the start and the end are read.
 pub(crate) struct Ends {
     file: File,
@@ -40,9 +42,21 @@ impl Ends {
         first(&mut log_file::unpacked(&self.file)?, shape, ask)
     }
 
+    /// The least of the first few `timestamp`s: a log may start with news of its own, and go on
+    /// with a copy of an older one.
+    pub(crate) fn first_time(&mut self) -> Option<i64> {
+        const FEW: usize = 12;
+        let mut times = Vec::new();
+        let note = |record: Json| {
+            times.extend(record.get("timestamp").time());
+            (times.len() == FEW).then_some(())
+        };
+        self.first(&TIME, note).ok()?;
+        times.into_iter().min()
+    }
+
     /// The last `timestamp`, or 0.
     pub(crate) fn last_time(&mut self) -> i64 {
-        const TIME: Shape = only(&[("timestamp", Shape::All)]);
         self.last(&TIME, |record| record.get("timestamp").time()).unwrap_or_default()
     }
 

@@ -260,3 +260,22 @@ fn sessions_are_found_by_a_prefix_and_reviewers_are_marked() {
     assert_eq!(found(None, "AB"), ["ab4 false", "ab3 true", "ab2 false", "ab1 true"]);
     assert_eq!(found(Some(Client::Codex), "b"), ["b5 false"]);
 }
+
+#[test]
+fn a_session_that_began_after_a_commit_is_not_searched_for_it() {
+    let home = Home::new();
+    let (inn, end) =
+        (home.path("inn"), "2026-03-02T01:00:00Z".parse::<chrono::DateTime<chrono::Utc>>());
+    home.keep("before", &Log::claude(&inn, 0).prompt("Go"));
+    home.keep("across", &Log::codex(&inn, 59, json!({})).prompt("Go").prompt("On"));
+    home.keep(
+        "resumed",
+        &Log::claude(&inn, 90).prompt("Again").at(9).prompt("Go").at(91).prompt("On"),
+    );
+    home.keep("later", &Log::claude(&inn, 60).prompt("Go"));
+    home.keep("next", &Log::codex(&inn, 61, json!({})).prompt("Go"));
+    let mut listing = home.stores().sessions(None);
+    listing.keep_before(end.unwrap().timestamp_millis());
+    let names: Vec<_> = listing.sessions.iter().map(|it| name(&it.address)).collect();
+    assert_eq!(names, ["resumed", "across", "before"]);
+}

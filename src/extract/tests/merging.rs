@@ -36,7 +36,7 @@ fn they_are_added_rearranged_and_cut_with_their_texts_intact() {
     assert_eq!(story(&sessions), "L2.P1 L2.C1 L2.P2 L3.P1 L3.C1 L3.P2 P1 C1 P2");
 
     sessions.arrange([(2, 0), (0, 4)]);
-    sessions.cut(0, sessions.trace.commands[0].step.order);
+    sessions.cut(&[(0, sessions.trace.commands[0].step.order)].into_iter().collect());
     assert_eq!(prompts(&sessions), ["P1 turn 1: b", "L5.P1 turn 1: c", "L5.P2 turn 2: More"]);
     let sources: Vec<_> = sessions.trace.sources().map(|it| it.label() + &it.id).collect();
     assert_eq!(sources, ["L1b", "L5c"]);
