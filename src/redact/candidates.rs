@@ -1,11 +1,13 @@
 //! The words of a finished page that could be a secret which stands there bare.
 
+use rayon::prelude::*;
+
 use super::spelling;
 
 /// Only a value that holds such a word is ever masked where it stands bare.
 pub(crate) fn candidate_words(page: &str) -> Vec<&str> {
     let is_delimiter = |c: char| !c.is_ascii_graphic() || matches!(c, '"' | '\'' | '`' | '\\');
-    let words = page.split(is_delimiter).filter(|word| word.len() >= 8).flat_map(|word| {
+    let words = page.par_split(is_delimiter).filter(|word| word.len() >= 8).flat_map_iter(|word| {
         let mut runs =
             word.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_candidate).peekable();
         // A password with signs in it may have no long run of letters.

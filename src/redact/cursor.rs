@@ -102,6 +102,12 @@ fn starts_with(text: &[u8], start: &str) -> bool {
     text.first() == start.as_bytes().first() && text.starts_with(start.as_bytes())
 }
 
+/// As [`starts_with`].
+#[inline]
+pub(super) fn ends_with(text: &str, end: &str) -> bool {
+    text.as_bytes().last() == end.as_bytes().last() && text.ends_with(end)
+}
+
 /// Where the run of wanted bytes that ends at `end` starts, at most `reach` bytes back.
 pub(super) fn run_start(
     text: &str,

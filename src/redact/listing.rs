@@ -7,10 +7,9 @@ use super::file_names::names_credential_file;
 
 /// The lines of a part of a text, without their ends.
 pub(super) fn lines(text: &str, part: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    text[part.clone()].split('\n').scan(part.start, |start, line| {
-        let range = *start..*start + line.len();
-        *start = range.end + 1;
-        Some(range)
+    let ends = memchr::memchr_iter(b'\n', &text.as_bytes()[part.clone()]).chain([part.len()]);
+    ends.scan(part.start, move |start, end| {
+        Some(std::mem::replace(start, part.start + end + 1)..part.start + end)
     })
 }
 

@@ -122,11 +122,6 @@ impl Redactor {
         masker.mask(&scanned)
     }
 
-    /// Builds now what the first scan would, for a caller that has to wait anyway.
-    pub(crate) fn prepare(&self) {
-        self.find("a first text", TextKind::Ordinary);
-    }
-
     /// Finds the secrets in one text of a larger document.
     pub(crate) fn scan(&self, mut text: String, kind: TextKind) -> Scanned {
         if let Cow::Owned(inert) = mark_controls(&text) {
@@ -205,6 +200,16 @@ impl Pattern {
 pub struct Redacted(String);
 
 impl Redacted {
+    pub(crate) fn without_trailing_space(mut self) -> Self {
+        let length = self.trim_end().len();
+        // Line ends alone hide no secret, so what is left need not be searched again.
+        if self[length..].bytes().any(|byte| byte != b'\n') {
+            return self.slice(0..length);
+        }
+        self.0.truncate(length);
+        self
+    }
+
     /// A part of the text. Both ends move back to a [`cut_point`].
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         let end = cut_point(self, range.end);

@@ -1,6 +1,6 @@
 //! The table of rules, and the search that applies it.
 //!
-//! One automaton finds every rule's triggers; only there does the rule look at the text. A reader
+//! One pass finds every rule's triggers; only there does the rule look at the text. A reader
 //! looks a bounded way, or says how far it has read and is not called before that point again.
 //! That keeps the time linear.
 
@@ -159,36 +159,23 @@ impl Search<'_> {
     }
 }
 
-/// Triggers in other scripts would double the automaton's size, so they have their own.
-static ASCII: LazyLock<Triggers> = LazyLock::new(|| triggers(true));
-static FOREIGN: LazyLock<Triggers> = LazyLock::new(|| triggers(false));
-
-fn triggers(ascii: bool) -> Triggers {
+static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
     let of_rule = |(index, rule): (usize, &Rule)| rule.triggers.iter().map(move |t| (*t, index));
-    let all = RULES.iter().enumerate().flat_map(of_rule);
-    Triggers::new(all.filter(|(trigger, _)| trigger.is_ascii() == ascii).collect())
-}
+    Triggers::new(RULES.iter().enumerate().flat_map(of_rule).collect())
+});
 
 /// Every span that a rule finds, in no order. They may overlap.
 pub(super) fn find(text: &str) -> Vec<Span> {
     let mut search = Search { text, found: Vec::new(), read_to: 0 };
     tokens::read_long_words(&mut search);
-    apply_rules(&ASCII, &mut search);
-    // The first bytes of accented, Cyrillic and East Asian letters.
-    if text.bytes().fold(false, |any, byte| any | matches!(byte, 0xc3 | 0xd0 | 0xe3..=0xed)) {
-        apply_rules(&FOREIGN, &mut search);
-    }
-    search.found
-}
-
-fn apply_rules(triggers: &Triggers, search: &mut Search) {
     let mut read_to = [0; RULES.len()];
-    triggers.find(search.text, |rule, trigger| {
+    TRIGGERS.find(text, |rule, trigger| {
         if trigger.start >= read_to[rule] {
             search.read_to = read_to[rule];
-            read_to[rule] = apply(rule, search, trigger);
+            read_to[rule] = apply(rule, &mut search, trigger);
         }
     });
+    search.found
 }
 
 fn apply(rule: usize, search: &mut Search, trigger: Range<usize>) -> usize {

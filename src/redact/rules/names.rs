@@ -1,5 +1,7 @@
 //! What a name says about its value. The last word decides: a `token_url` is a URL.
 
+use crate::redact::cursor::ends_with;
+
 pub(super) const TRIGGERS: &[&str] = &[
     "pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "sig", "sess", "salt",
     "pepper", "psk", "_pat", "hmac", "ssws", "jwt", "basic", "senha", "kennw", "wachtw", "_pin",
@@ -114,10 +116,12 @@ pub(super) fn is_public(name: &str) -> bool {
 }
 
 fn sense_of(before: &str, last: &str, is_variable: bool) -> Option<Sense> {
-    let ends = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
+    let ends = |endings: &[&str]| endings.iter().any(|ending| ends_with(last, ending));
     // `apikey` and `api_key` are one name.
-    let qualifier =
-        |noun: &str| last.strip_suffix(noun).map(|own| if own.is_empty() { before } else { own });
+    let qualifier = |noun: &str| {
+        let own = ends_with(last, noun).then(|| &last[..last.len() - noun.len()])?;
+        Some(if own.is_empty() { before } else { own })
+    };
     let is_one_of =
         |noun: &str, list: &[&str]| qualifier(noun).is_some_and(|word| list.contains(&word));
     Some(match last {

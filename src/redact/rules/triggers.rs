@@ -1,97 +1,106 @@
 //! Finds all the rules' triggers in one pass, in any letter case.
+//!
+//! The triggers are dealt into 64 groups. A table for each of a trigger's first bytes tells in which
+//! groups that byte occurs there, so a place in a text costs four lookups. Unlike an automaton,
+//! which every run would have to build, the tables take no time to fill.
 
 use std::ops::Range;
 
-use aho_corasick::Anchored;
-use aho_corasick::automaton::Automaton;
-use aho_corasick::dfa::DFA;
-
-/// The automaton knows only this much of a trigger, because every run pays for building it.
+/// How many bytes of a trigger the tables know.
 const STEM: usize = 4;
-/// Each step of the automaton waits for the one before, so several stretches are walked at once.
-const LANES: usize = 4;
-const BLOCK: usize = 4096;
+const GROUPS: usize = u64::BITS as usize;
 
 pub(super) struct Triggers {
-    automaton: DFA,
-    /// Each trigger in lower case, with the number of its rule.
+    tables: [[u64; 256]; STEM],
+    /// The indices of each group's triggers.
+    groups: [Vec<usize>; GROUPS],
+    /// Each in lower case, with the number of its rule.
     triggers: Vec<(&'static str, usize)>,
 }
 
 impl Triggers {
     pub(super) fn new(triggers: Vec<(&'static str, usize)>) -> Self {
-        let stems = triggers.iter().map(|(trigger, _)| stem(trigger));
-        let automaton = DFA::builder().prefilter(false).build(stems);
-        Self { automaton: automaton.expect("the triggers are few"), triggers }
+        let (mut tables, mut groups) = ([[0; 256]; STEM], [const { Vec::new() }; GROUPS]);
+        // A group of like triggers matches least by chance.
+        let mut sorted: Vec<_> = triggers.iter().map(|(it, _)| it.as_bytes()).zip(0..).collect();
+        sorted.sort_unstable_by_key(|&(trigger, _)| (trigger.len().min(STEM), trigger));
+        // After a short trigger any byte will do, so each has a group to itself.
+        let short = sorted.partition_point(|(trigger, _)| trigger.len() < STEM).min(GROUPS / 2);
+        for (rank, &(trigger, index)) in sorted.iter().enumerate() {
+            let shared = |rank| short + rank * (GROUPS - short) / (sorted.len() - short);
+            let group = rank.checked_sub(short).map_or(rank, shared);
+            groups[group].push(index);
+            for (place, table) in tables.iter_mut().enumerate() {
+                match trigger.get(place) {
+                    Some(byte) => {
+                        table[usize::from(*byte)] |= 1 << group;
+                        table[usize::from(byte.to_ascii_uppercase())] |= 1 << group;
+                    }
+                    None => table.iter_mut().for_each(|groups| *groups |= 1 << group),
+                }
+            }
+        }
+        Self { tables, groups, triggers }
     }
 
     /// Reports each trigger with its rule, from the start of the text to its end.
     pub(super) fn find(&self, text: &str, mut report: impl FnMut(usize, Range<usize>)) {
-        let text = text.as_bytes();
-        let (mut block, mut hits) = (Vec::new(), Vec::new());
-        for offset in (0..text.len()).step_by(BLOCK) {
-            let lane = (text.len() - offset).min(BLOCK).div_ceil(LANES);
-            block.clear();
-            block.extend(text[offset..].iter().take(BLOCK + STEM).map(u8::to_ascii_lowercase));
-            block.resize(lane * LANES + STEM, 0);
-            self.find_stems(&block, lane, &mut hits);
+        let (text, mut hits, mut start) = (text.as_bytes(), Vec::new(), 0);
+        while start < text.len() {
+            let mut stems = text[start..].array_windows();
+            start += stems.position(|stem| self.groups_of(stem) != 0).unwrap_or_else(|| {
+                // The last bytes are too few for a stem.
+                (text.len() - start).saturating_sub(STEM - 1)
+            });
+            let rest = &text[start..];
+            let mut groups = self.groups_of(&std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
+            while groups != 0 {
+                hits.extend(self.groups[groups.trailing_zeros() as usize].iter().filter(
+                    |&&index| {
+                        let trigger = self.triggers[index].0.as_bytes();
+                        rest.get(..trigger.len()).is_some_and(|it| it.eq_ignore_ascii_case(trigger))
+                    },
+                ));
+                groups &= groups - 1;
+            }
             hits.sort_unstable();
-            for (start, index) in hits.drain(..) {
-                let (trigger, rule) = self.triggers[index];
-                let range = offset + start..offset + start + trigger.len();
-                let found = text.get(range.clone());
-                if found.is_some_and(|found| found.eq_ignore_ascii_case(trigger.as_bytes())) {
-                    report(rule, range);
-                }
+            for (trigger, rule) in hits.drain(..).map(|&index: &usize| self.triggers[index]) {
+                report(rule, start..start + trigger.len());
             }
+            start += 1;
         }
     }
 
-    /// A lane reads on into the next one, to finish the stems that start in its own stretch.
-    fn find_stems(&self, block: &[u8], lane: usize, hits: &mut Vec<(usize, usize)>) {
-        let automaton = &self.automaton;
-        let start = automaton.start_state(Anchored::No).expect("built for unanchored searches");
-        let mut states = [start; LANES];
-        let lanes: [_; LANES] = std::array::from_fn(|index| &block[index * lane..][..lane + STEM]);
-        for at in 0..lane + STEM {
-            for (state, lane) in states.iter_mut().zip(&lanes) {
-                *state = automaton.next_state(Anchored::No, *state, lane[at]);
-            }
-            if !states.iter().any(|&state| automaton.is_special(state)) {
-                continue;
-            }
-            for (index, state) in states.into_iter().enumerate() {
-                let count = if automaton.is_match(state) { automaton.match_len(state) } else { 0 };
-                for stem in (0..count).map(|nth| automaton.match_pattern(state, nth)) {
-                    let start = at + 1 - automaton.pattern_len(stem);
-                    if start < lane {
-                        hits.push((index * lane + start, stem.as_usize()));
-                    }
-                }
-            }
-        }
+    #[inline(always)]
+    fn groups_of(&self, [a, b, c, d]: &[u8; STEM]) -> u64 {
+        let of = |place: usize, byte: &u8| self.tables[place][usize::from(*byte)];
+        of(0, a) & of(1, b) & of(2, c) & of(3, d)
     }
-}
-
-fn stem(trigger: &str) -> &[u8] {
-    &trigger.as_bytes()[..trigger.len().min(STEM)]
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
-    #[test]
-    fn a_trigger_is_found_once_wherever_lanes_and_blocks_divide_the_text() {
-        let triggers = Triggers::new(vec![("sshpass", 0), ("pass", 1)]);
-        for start in (0..40).chain(BLOCK / LANES - 9..BLOCK / LANES + 2).chain(BLOCK - 9..BLOCK + 2)
-        {
-            for tail in [0, 1, 30, BLOCK] {
-                let text = format!("{}SSHpass{}", " ".repeat(start), " ".repeat(tail));
-                let mut found = Vec::new();
-                triggers.find(&text, |rule, range| found.push((rule, range)));
-                assert_eq!(found, [(0, start..start + 7), (1, start + 3..start + 7)]);
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        #[test]
+        fn finds_what_a_plain_search_finds(
+            words in prop::collection::vec("[ab@é]{1,6}", 1..150),
+            text in "[abAB@é ]{0,60}",
+        ) {
+            let triggers: Vec<_> = words.into_iter().map(|it| &*it.leak()).zip(0..).collect();
+            let mut found = Vec::new();
+            Triggers::new(triggers.clone()).find(&text, |rule, range| found.push((rule, range)));
+            let (lower, mut plain) = (text.to_ascii_lowercase(), Vec::new());
+            for (at, _) in lower.char_indices() {
+                let here = triggers.iter().filter(|(word, _)| lower[at..].starts_with(word));
+                plain.extend(here.map(|(word, rule)| (*rule, at..at + word.len())));
             }
+            prop_assert_eq!(found, plain);
         }
     }
 }

@@ -74,6 +74,12 @@ proptest! {
     }
 
     #[test]
+    fn dropping_trailing_space_gives_what_a_cut_would(text in collage(), space in "[ \t]?\n{0,3}") {
+        let whole = Redactor::new().redact(&(text + &space));
+        prop_assert_eq!(whole.slice(0..whole.trim_end().len()), whole.without_trailing_space());
+    }
+
+    #[test]
     fn the_gate_finds_nothing_in_a_masked_credential_file(text in collage()) {
         let redactor = Redactor::new();
         let scanned = redactor.scan(text, TextKind::CredentialFile);
