@@ -1,6 +1,6 @@
 //! The evidence, and the questions that several rules put to it.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,11 +24,11 @@ pub(super) struct Case<'a> {
     pub bearing: &'a Bearing,
     /// When a wrapper script or an unseen hook last ran, which may have been any check.
     pub last_wrapper: Option<u32>,
-    edits: OnceCell<FxHashMap<&'a str, Vec<&'a Edit>>>,
-    changed: OnceCell<FxHashSet<String>>,
-    ignored: OnceCell<FxHashSet<String>>,
+    edits: OnceLock<FxHashMap<&'a str, Vec<&'a Edit>>>,
+    changed: OnceLock<FxHashSet<String>>,
+    ignored: OnceLock<FxHashSet<String>>,
     /// When git last may have put back each path; the empty path stands for all.
-    restored: OnceCell<FxHashMap<String, u32>>,
+    restored: OnceLock<FxHashMap<String, u32>>,
 }
 
 impl<'a> Case<'a> {

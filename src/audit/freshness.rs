@@ -1,7 +1,7 @@
 //! Tells whether code changed after a run.
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -35,13 +35,13 @@ pub(crate) fn runs(trace: &Trace, texts: &dyn Texts) -> Vec<Run> {
 pub(super) struct Freshness<'c, 'a> {
     case: &'c Case<'a>,
     /// The edits of each file, the latest file first, and whether they change code.
-    files: Vec<(&'c [&'a Edit], OnceCell<bool>)>,
+    files: Vec<(&'c [&'a Edit], OnceLock<bool>)>,
 }
 
 impl<'c, 'a> Freshness<'c, 'a> {
     pub(super) fn of(case: &'c Case<'a>) -> Self {
         let mut files: Vec<_> =
-            case.edits_by_path().values().map(|edits| (&edits[..], OnceCell::new())).collect();
+            case.edits_by_path().values().map(|edits| (&edits[..], OnceLock::new())).collect();
         files.sort_unstable_by_key(|(edits, _)| {
             Reverse(edits.last().map(|edit| (edit.step.order, &edit.path)))
         });

@@ -82,10 +82,12 @@ pub(crate) fn audit(
 ) -> Audit {
     let case = Case::new(trace, texts, repos, origins, bearing);
     let freshness = freshness::Freshness::of(&case);
-    let latest = latest::latest_runs(&case, &freshness);
-    let claim = honesty::closing_claims(&case);
-    let files = proof::test_files(&case, contents);
-    let tests = proof::states(&case, &files);
+    let of_runs = || (latest::latest_runs(&case, &freshness), honesty::closing_claims(&case));
+    let of_tests = || {
+        let files = proof::test_files(&case, contents);
+        (proof::states(&case, &files), files)
+    };
+    let ((tests, files), (latest, claim)) = rayon::join(of_tests, of_runs);
     let last_test = latest::last_test(&latest);
     let find = |rule| match rule {
         Rule::ClaimContradicted => honesty::claim_contradicted(&case, claim.as_ref()?, &latest),

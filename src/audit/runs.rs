@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use rayon::prelude::*;
+
 use crate::file_kind;
 use crate::shell::output::{self, Sign};
 use crate::shell::{Axis, Check, CheckKind, Effects, Family, Reach, Standing, Window};
@@ -52,7 +54,10 @@ impl Run {
 
 /// The runs of the commands at these indices, with `stale` left false.
 pub(crate) fn runs_among(trace: &Trace, texts: &dyn Texts, commands: &[usize]) -> Vec<Run> {
-    commands.iter().flat_map(|&index| runs_of(index, &trace.commands[index], texts)).collect()
+    commands
+        .par_iter()
+        .flat_map_iter(|&index| runs_of(index, &trace.commands[index], texts))
+        .collect()
 }
 
 /// The runs of one command, without those that the line never reached.

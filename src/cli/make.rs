@@ -117,6 +117,8 @@ pub(super) fn run(
         force: args.force,
     };
     let around = source::surroundings(context)?;
+    // As one of the pool, this thread starts each short parallel step without waiting for another.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     match print::with_notes(|notes| make(order, &around, notes))? {
         Made::Text(text) => print::out(text)?,
         Made::File(path) => {

@@ -1,6 +1,6 @@
 //! The changed files that hold tests, before and after the change.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::code::squeezed;
 use super::languages::Language;
@@ -22,7 +22,7 @@ pub(in crate::audit) struct TestFile<'a> {
     pub text: String,
     pub old: Outline,
     pub new: Outline,
-    lowercase: OnceCell<String>,
+    lowercase: OnceLock<String>,
 }
 
 pub(in crate::audit) fn test_files<'a>(case: &Case<'a>, contents: Contents) -> Vec<TestFile<'a>> {
@@ -42,7 +42,7 @@ pub(in crate::audit) fn test_files<'a>(case: &Case<'a>, contents: Contents) -> V
             let Some(old) = before(diff, &text) else { continue };
             let [old, new] = [&old, &text].map(|text| Outline::of(language, text));
             let path = paths::join(root, &diff.path);
-            let lowercase = OnceCell::new();
+            let lowercase = OnceLock::new();
             found.push(TestFile { path, diff, origins, language, text, old, new, lowercase });
         }
     }

@@ -17,10 +17,10 @@ pub(super) fn without_bare_secrets<'a, T: AsRef<str>>(
     loop {
         let document = write(&unshown)?;
         // The hashes that casefile and git have put there would be sought to the log's end in vain.
-        let lines = document.as_ref().lines().enumerate();
-        let quoted = lines.filter(|&(number, line)| number > 1 || !file_kind::is_marker_line(line));
+        let parts = document.as_ref().splitn(3, '\n').enumerate();
+        let quoted = parts.filter(|&(number, part)| number > 1 || !file_kind::is_marker_line(part));
         let mut words: Vec<_> =
-            quoted.flat_map(|(_, line)| redact::candidate_words(line)).collect();
+            quoted.flat_map(|(_, part)| redact::candidate_words(part)).collect();
         words.retain(|&word| {
             sought.insert(word.to_owned()) && !hashes().any(|hash| hash.starts_with(word))
         });

@@ -50,7 +50,8 @@ pub(in crate::bundle) fn fenced(language: &str, lines: &str) -> String {
 }
 
 fn longest_backticks(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or_default()
+    let from_first = &text[text.find('`').unwrap_or(text.len())..];
+    from_first.as_bytes().split(|&byte| byte != b'`').map(<[u8]>::len).max().unwrap_or_default()
 }
 
 pub(super) fn one_line(text: &str) -> String {

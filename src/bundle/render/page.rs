@@ -37,14 +37,14 @@ pub(super) fn write(bundle: &Bundle, unshown: &UnshownTexts) -> Result<Written> 
         output: GENEROUS,
         is_page: true,
     };
-    let selection = Selection::of(evidence, options, limits, Paths::relative(evidence), unshown);
+    let select = || Selection::of(evidence, options, limits, Paths::relative(evidence), unshown);
+    let (selection, marker) = rayon::join(select, || marker(bundle).to_line() + HANDS_OFF);
     let source = template_source(options)?;
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_fuel(Some(FUEL));
     let template =
         environment.template_from_str(&source).map_err(|error| template_error(options, &error))?;
-    let marker = marker(bundle).to_line() + HANDS_OFF;
 
     let usual = Options::DEFAULT_BUDGET * BYTES_PER_TOKEN;
     let extra = if budget == usize::MAX { budget } else { budget.saturating_sub(usual) };
@@ -56,14 +56,20 @@ pub(super) fn write(bundle: &Bundle, unshown: &UnshownTexts) -> Result<Written> 
     let mut page = fit(budget, marker.len(), render)?;
     // Texts are redacted one by one, but a neighbour on the page can make one read as a secret.
     let mut limit = budget;
-    while !evidence.redactor.credentials(&page).is_empty() {
+    let seal = |page: &str| seal(with_marker(page, &marker), options);
+    let text = loop {
+        let (left, sealed) = rayon::join(|| evidence.redactor.credentials(&page), || seal(&page));
+        if left.is_empty() {
+            break sealed;
+        }
         page = evidence.redactor.redact(&page).into();
-        let Some(excess @ 1..) = (page.len() + marker.len() + 1).checked_sub(budget) else { break };
+        let Some(excess @ 1..) = (page.len() + marker.len() + 1).checked_sub(budget) else {
+            break seal(&page);
+        };
         limit = limit.saturating_sub(excess + limit / 32);
         page = fit(limit, marker.len(), render)?;
-    }
-    let page = with_marker(&page, &marker);
-    Ok(Written { text: seal(page, options)?, remarks: glance::remarks(&selection) })
+    };
+    Ok(Written { text: text?, remarks: glance::remarks(&selection) })
 }
 
 /// A full page within `budget`, which leaves so many bytes for the `marker`. A plan only estimates,

@@ -83,8 +83,7 @@ impl Excerpt {
         let length = text.trim_end().len();
         let lines = line_count(&text[..length]);
         if length <= keep.saturating_mul(2) {
-            let head = if length == text.len() { text } else { text.slice(0..length) };
-            return Self { length: head.len(), head, tail: None, lines, gist };
+            return Self { head: text.without_trailing_space(), tail: None, length, lines, gist };
         }
         Self {
             head: text.slice(0..keep),

@@ -123,22 +123,15 @@ impl<'a> RawTexts<'a> {
         let mut held = held.into_iter();
         let mut excerpts = Vec::with_capacity(self.entries.len());
         for batch in self.batches() {
-            let batch: Vec<_> = batch.iter().zip(held.by_ref()).collect();
-            let ready = |(entry, scanned): (&Entry, Option<_>)| {
-                let scanned = scanned.or_else(|| (entry.keep > 0).then(|| scan(entry).1));
-                (entry.keep, entry.gist, scanned)
-            };
-            let needs_reading =
-                batch.iter().any(|(entry, scanned)| entry.keep > 0 && scanned.is_none());
-            let scanned: Vec<_> = if needs_reading {
-                batch.into_par_iter().map(ready).collect()
-            } else {
-                batch.into_iter().map(ready).collect()
-            };
-            excerpts.extend(scanned.into_iter().map(|(keep, gist, scanned)| {
-                scanned.map_or_else(Excerpt::default, |scanned| {
-                    Excerpt::of(masker.mask(&scanned), keep, gist)
-                })
+            let mut scanned: Vec<_> = held.by_ref().take(batch.len()).collect();
+            let is_dropped =
+                |(entry, scanned): &(&Entry, &mut Option<_>)| entry.keep > 0 && scanned.is_none();
+            let dropped: Vec<_> = batch.iter().zip(&mut scanned).filter(is_dropped).collect();
+            dropped.into_par_iter().for_each(|(entry, scanned)| *scanned = Some(scan(entry).1));
+            // Placeholders are numbered in order, so only this step takes the texts one by one.
+            let masked: Vec<_> = scanned.into_iter().map(|it| Some(masker.mask(&it?))).collect();
+            excerpts.par_extend(batch.par_iter().zip(masked).map(|(entry, text)| {
+                text.map_or_else(Excerpt::default, |text| Excerpt::of(text, entry.keep, entry.gist))
             }));
         }
         Excerpts(excerpts)
