@@ -66,3 +66,28 @@ impl<'a> Edits<'a> {
         Cow::Borrowed(logged.hunks.get_or_init(|| text.into()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trace::{Change, Step, Text};
+
+    struct Large;
+
+    impl Texts for Large {
+        fn read(&self, _: &Text) -> String {
+            "+".repeat(MAX_HELD / 2 + 1)
+        }
+    }
+
+    #[test]
+    fn an_edit_that_is_not_held_is_read_all_the_same() {
+        let id = "E1".parse().unwrap();
+        let step = Step { id, order: 0, turn: 0, log: 0, line: 1, time: 0, rewound: false };
+        let edit = || Edit { step, path: "a".into(), change: Change::Modified, hunks: Text::Empty };
+        let trace = Trace { edits: vec![edit(), edit()], ..Trace::default() };
+        let edits = Edits::of(&trace, &Large, &|_| None);
+        let [first, second] = [0, 1].map(|at| edits.hunks(&edits.of_path("a")[at]));
+        assert!(matches!((&first, &second), (Cow::Borrowed(_), Cow::Owned(_))) && first == second);
+    }
+}
