@@ -169,6 +169,9 @@ fn a_strangers_bundle_draws_in_no_other_project() {
     sandbox.repo("shared", &[("b.md", &sandbox.read("inn/b.md"))]);
     assert_has(&sandbox.run_in("shared", &["refresh", "b.md"]).exits(2).stderr, "not this project");
     sandbox.run_in("inn", &["refresh", "../shared/b.md"]).exits(0);
+    // An editor may save your own so, outside any project.
+    sandbox.write("notes/b.md", sandbox.read("inn/b.md"));
+    sandbox.run_in("notes", &["refresh", "b.md"]).exits(0);
 }
 
 #[test]
