@@ -76,7 +76,7 @@ mod tests {
 
     impl Texts for Large {
         fn read(&self, _: &Text) -> String {
-            "+".repeat(MAX_HELD / 2 + 1)
+            "+".repeat(MAX_HELD + 1)
         }
     }
 
