@@ -123,7 +123,7 @@ fn plain_text_is_read_only_in_known_forms() {
     let listed =
         "---\n**a.rs:3**\nWhy?\n\n---\nFile: b.rs:4\nAuthor: owner\nBody: No.\n---\nb.rs:4: x\ny";
     assert_eq!(read(listed), ["|a.rs:3|Why?", "owner|b.rs:4|No."]);
-    assert_eq!(comments("gh: Not RawComment (HTTP 404)\n--\nbody: none"), []);
+    assert_eq!(comments("gh: Not Found (HTTP 404)\n--\nbody: none"), []);
 }
 
 #[test]
