@@ -78,24 +78,22 @@ fn has_marker(text: &[u8]) -> bool {
 
 /// Whether a file is worth reading as a bundle.
 pub(crate) fn is_bundle(file: &Path) -> bool {
-    file_kind::is_markdown(file)
-        && start_of(file).is_some_and(|it| file_kind::opens_like_bundle(it.lines()))
+    file_kind::is_markdown(file) && start_of(file).is_some_and(|start| opens_like_bundle(&start))
 }
 
 /// What a run leaves beside a bundle if it is killed while it replaces that.
 pub(super) fn is_draft(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".casefile-"))
         && file.extension().is_none()
-        && worktree::head(file, 8192).is_ok_and(|(start, _)| {
-            start.is_empty()
-                || file_kind::opens_like_pack(&start)
-                || file_kind::opens_like_bundle(
-                    git::text(&start).trim_start_matches('\u{feff}').lines(),
-                )
+        && start_of(file).is_some_and(|start| {
+            start.is_empty() || file_kind::opens_like_pack(&start) || opens_like_bundle(&start)
         })
 }
 
-fn start_of(file: &Path) -> Option<String> {
-    let (bytes, _) = worktree::head(file, 8192).ok()?;
-    Some(git::text(&bytes).trim_start_matches('\u{feff}').to_owned())
+fn start_of(file: &Path) -> Option<Vec<u8>> {
+    worktree::head(file, 8192).ok().map(|(start, _)| start)
+}
+
+fn opens_like_bundle(start: &[u8]) -> bool {
+    file_kind::opens_like_bundle(git::text(start).trim_start_matches('\u{feff}').lines())
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use memchr::{memchr_iter, memmem};
 
 use super::field_filter::end_of_value;
-use super::tokens::{self, Fault, Next, peek};
+use super::tokens::{self, Fault, Next, peek, without_open_scalar};
 
 /// How much of the document is read at a time.
 pub(super) const BLOCK: usize = 256 << 10;
@@ -91,14 +91,8 @@ impl<R: Read> Input<R> {
     /// The length of what comes next, once enough is read for `end_of` to tell.
     fn measure(&mut self, end_of: impl Fn(&[u8]) -> Next) -> io::Result<Next> {
         loop {
-            // A block can end within a number or a word, which would read as no JSON.
-            let is_scalar = |byte: &&u8| {
-                !self.has_ended && (byte.is_ascii_alphanumeric() || b"+-.".contains(byte))
-            };
             let rest = self.rest();
-            let length = end_of(
-                &rest[..rest.len() - rest.iter().rev().take(64).take_while(is_scalar).count()],
-            );
+            let length = end_of(if self.has_ended { rest } else { without_open_scalar(rest) });
             if length != Err(Fault::CutShort) || rest.len() > MAX_ITEM || !self.read_more()? {
                 return Ok(length);
             }

@@ -97,6 +97,12 @@ pub(crate) fn scalar(input: &[u8], at: usize) -> Next {
         })
 }
 
+/// A block can end within a number or a word, which would read as no JSON.
+pub(super) fn without_open_scalar(block: &[u8]) -> &[u8] {
+    let is_scalar = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+    &block[..block.len() - block.iter().rev().take(64).take_while(is_scalar).count()]
+}
+
 /// The next byte that is not white space, and its offset.
 #[inline(always)]
 pub(crate) fn peek(input: &[u8], mut at: usize) -> Result<(u8, usize), Fault> {

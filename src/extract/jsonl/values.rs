@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::field_filter::end_of_value;
 use super::log_file::{MAX_SPOOLED, ZSTD_MAGIC, unpacked};
 use super::scan::MAX_LINE;
-use super::tokens::Fault;
+use super::tokens::{Fault, without_open_scalar};
 
 /// Small enough to stay in the processor's cache while each key is sought in it.
 const BLOCK: usize = 128 << 10;
@@ -65,15 +65,12 @@ fn in_stream(
         bytes.reserve(wanted);
         let is_end = stream.by_ref().take(wanted as u64).read_to_end(&mut bytes)? < wanted;
         let mut done = bytes.len().saturating_sub(longest_key);
-        // A block can end within a number or a word, which would read as no JSON.
-        let is_scalar =
-            |byte: &&u8| !is_end && (byte.is_ascii_alphanumeric() || b"+-.".contains(byte));
-        let whole = bytes.len() - bytes.iter().rev().take(64).take_while(is_scalar).count();
+        let whole = if is_end { &bytes } else { without_open_scalar(&bytes) };
         for key in keys {
             let mut from = 0;
             while let Some(start) = key.find(&bytes[from..]).map(|at| from + at) {
                 from = start + key.needle().len();
-                match end_of_value(bytes.get(from..whole).unwrap_or_default()) {
+                match end_of_value(whole.get(from..).unwrap_or_default()) {
                     Ok(length) if test(&bytes[from..from + length]) => return Ok(true),
                     Ok(length) => from += length,
                     Err(Fault::CutShort)
