@@ -27,8 +27,11 @@ impl Checkouts {
         Ok(Self { named, opened: HashMap::new() })
     }
 
+    pub(super) fn is_left_to_sessions(&self) -> bool {
+        self.named.is_empty()
+    }
+
     pub(super) fn open_early(&mut self, likely: Option<PathBuf>) {
-        let likely = likely.filter(|_| self.named.is_empty());
         self.opened
             .extend(self.named.iter().chain(&likely).map(|root| (root.clone(), Repo::open(root))));
     }

@@ -49,7 +49,7 @@ impl Evidence {
 
     pub(crate) fn gather(start: impl Into<Start>, request: &Request) -> Result<Self> {
         let (start, mut checkouts) = (start.into(), Checkouts::named(request)?);
-        let likely = request.repos.is_empty().then(|| repos::likely_root(&start, request));
+        let likely = checkouts.is_left_to_sessions().then(|| repos::likely_root(&start, request));
         let ask_git = || checkouts.open_early(likely.flatten());
         let mut session = rayon::join(ask_git, || opening::open(start, request)).1?;
         let (mut repos, project) = checkouts.inspect(&mut session, request)?;
