@@ -16,11 +16,7 @@ pub fn log(bytes: &[u8]) {
     let path = folder.path().join("log.jsonl");
     std::fs::write(&path, bytes).unwrap();
     let Some(bundle) = bundle_of(&path, ScanOptions::default()) else { return };
-    let slowly = ScanOptions {
-        chunk_size: 1 + bytes.len() as u64 / 5,
-        filter_fields: false,
-        progress: None,
-    };
+    let slowly = ScanOptions { chunk_size: 1 + bytes.len() as u64 / 5, progress: None };
     assert_eq!(Some(bundle.to_json()), bundle_of(&path, slowly).map(|other| other.to_json()));
     serde_json::from_str::<serde_json::Value>(&bundle.to_json()).unwrap();
 

@@ -133,7 +133,6 @@ enum Command {
 
 /// Runs the `casefile` program on this process's arguments and environment.
 pub fn run_command_line() -> ExitCode {
-    crate::extract::explain_shrunken_logs();
     // With a handler, a file size limit fails the write instead of ending the process midway.
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let arguments: Vec<_> = std::env::args_os().collect();

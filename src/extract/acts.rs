@@ -101,7 +101,7 @@ impl Call {
         Self::lookup(&format!("mcp__{server}__{tool}"), arguments, reading)
     }
 
-    /// A web call, or an MCP call named `mcp__server__tool`. The second needs the whole record.
+    /// A web call, or an MCP call named `mcp__server__tool`.
     pub(super) fn lookup(tool: &str, arguments: Json, reading: &mut Reading) -> Self {
         let is_mcp = tool.starts_with("mcp__");
         let request = reading.keep(|| {

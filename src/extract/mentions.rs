@@ -1,10 +1,11 @@
 //! Where a session's logs hold given words, found without parsing them.
 
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 
 use rayon::prelude::*;
 
-use super::jsonl::{LogFile, mapping};
+use super::jsonl::{BLOCK, LogFile};
 use super::needles::Needles;
 use crate::trace::{Quote, Text};
 
@@ -12,8 +13,8 @@ use crate::trace::{Quote, Text};
 const ENOUGH: usize = 32;
 /// A log is searched in eight stretches, or in as many as these bounds on their length make.
 const STRETCH: [u64; 2] = [256 << 10, 2 << 20];
-/// Stretches overlap by this much, so that no word is missed at a seam.
-const OVERLAP: u64 = 1024;
+/// Blocks overlap by this much, so that no word is missed at a seam.
+const OVERLAP: usize = 1024;
 
 /// A session's slot, and the number of a log in it.
 type LogKey = (u32, u32);
@@ -28,8 +29,9 @@ impl Mentions {
         logs: impl Iterator<Item = (LogKey, &'l LogFile)>,
     ) -> Self {
         let stretches = |(log, file): (LogKey, &'l LogFile)| {
-            let length = (file.length / 8).clamp(STRETCH[0], STRETCH[1]);
-            let range = move |start| start..file.length.min(start + length + OVERLAP);
+            let length =
+                (file.length / 8).next_multiple_of(BLOCK as u64).clamp(STRETCH[0], STRETCH[1]);
+            let range = move |start| start..file.length.min(start + length);
             (0..file.length).step_by(length as usize).map(move |start| (log, file, range(start)))
         };
         let stretches: Vec<_> = logs.flat_map(stretches).collect();
@@ -39,11 +41,17 @@ impl Mentions {
             let needles = Needles::new(sought.iter().map(|&(word, _)| word));
             let search = |(log, file, range): &(LogKey, &LogFile, Range<u64>)| {
                 let (mut found, mut counts) = (Vec::new(), vec![0; sought.len()]);
-                if let Ok(map) = file.with_file(|file| mapping::map(file, range.clone())) {
-                    needles.find(&map, |word, at| {
-                        counts[word] += 1;
-                        let place = (word, *log, range.start + at as u64);
-                        found.extend((counts[word] <= ENOUGH).then_some(place));
+                let mut buffer = vec![0; BLOCK + OVERLAP];
+                for start in range.clone().step_by(BLOCK) {
+                    let bytes =
+                        &mut buffer[..(BLOCK + OVERLAP).min((file.length - start) as usize)];
+                    if file.with_file(|file| file.read_exact_at(bytes, start)).is_err() {
+                        break;
+                    }
+                    needles.find(bytes, |word, at| {
+                        counts[word] += usize::from(at < BLOCK);
+                        let place = (word, *log, start + at as u64);
+                        found.extend((at < BLOCK && counts[word] <= ENOUGH).then_some(place));
                         true
                     });
                 }

@@ -37,7 +37,6 @@ mod stores;
 mod tests;
 
 pub(crate) use jsonl::ScanOptions;
-pub(crate) use jsonl::mapping::explain_shrunken_logs;
 pub(crate) use needles::Needles;
 pub(crate) use paths::resolve;
 pub(crate) use project::Project;

@@ -5,8 +5,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::jsonl::mapping;
-
 /// The shortest word that can be sought.
 pub(crate) const SHORTEST: usize = 8;
 /// Only so many bytes at a word's start are cut into pieces.
@@ -88,9 +86,6 @@ impl<'w> Needles<'w> {
     fn next_block_with_a_hit(&self, bytes: &[u8], mut at: usize) -> usize {
         let offsets: [u8; PROBES] = std::array::from_fn(|probe| (probe * self.stride) as u8);
         while let Some(block) = bytes[at..].first_chunk::<{ 256 + 8 }>() {
-            // A block may span two cache lines.
-            mapping::read_ahead(block);
-            mapping::read_ahead(&block[64..]);
             let hits = |offset: &u8| {
                 self.filter[slot(load(&block[usize::from(*offset)..]) & self.piece_mask)]
             };

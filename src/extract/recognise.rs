@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use super::jsonl::{Json, LogFile, Shape, ends, padding, unpacked};
+use super::jsonl::{Json, LogFile, ends, padding, unpacked};
 use super::reader::{Candidate, Reader, Sign, not_a_log};
 use super::{claude, codex, copilot, gemini, opencode, pi};
 use crate::Result;
@@ -53,7 +53,7 @@ fn identify(log: &LogFile) -> Result<Client> {
     if let Some(client) = writer_of_document(&start) {
         return Ok(client);
     }
-    let sign = log.stream(|stream| ends::first(stream, &Shape::All, sign_of))?;
+    let sign = log.stream(|stream| ends::first(stream, sign_of))?;
     let what = match sign {
         Some((client, Sign::Log)) => return Ok(client),
         Some((_, Sign::Other(what))) => what,
@@ -95,7 +95,7 @@ pub(crate) fn is_log(path: &Path) -> bool {
 fn writer_of(file: &Path) -> Option<Client> {
     let mut stream = unpacked(file.is_file().then(|| File::open(file))?.ok()?).ok()?;
     writer_of_document(stream.fill_buf().ok()?).or_else(|| {
-        let (client, sign) = ends::first(&mut stream, &Shape::All, sign_of).ok()??;
+        let (client, sign) = ends::first(&mut stream, sign_of).ok()??;
         matches!(sign, Sign::Log).then_some(client)
     })
 }

@@ -177,11 +177,11 @@ proptest! {
 
     #[test]
     fn neither_chunk_size_nor_thread_count_changes_the_output(
-        text in select(&LOGS[..]), chunk_size in 16..4000u64, threads in 1..5usize, filter_fields: bool,
+        text in select(&LOGS[..]), chunk_size in 16..4000u64, threads in 1..5usize,
     ) {
         let file = tempfile::NamedTempFile::new().unwrap();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let scanned = pool.install(|| json_of(text, file.path(), ScanOptions { chunk_size, filter_fields, progress: None }));
+        let scanned = pool.install(|| json_of(text, file.path(), ScanOptions { chunk_size, progress: None }));
         prop_assert_eq!(scanned, json_of(text, file.path(), ScanOptions::default()));
     }
 

@@ -4,22 +4,10 @@ use std::sync::Arc;
 
 use crate::diff::Hunks;
 use crate::extract::command_line::{CommandLine, Key, key_of};
-use crate::extract::jsonl::Shape::{self, All};
-use crate::extract::jsonl::{Json, Reading, only};
+use crate::extract::jsonl::{Json, Reading};
 use crate::extract::mcp::{self, Deed};
 use crate::extract::paths::resolve;
 use crate::trace::{RequestForm, Text};
-
-pub(super) const INPUT: Shape = only(&[
-    ("command", All),
-    ("file_path", All),
-    ("notebook_path", All),
-    ("path", All),
-    ("task_id", All),
-    ("shell_id", All),
-    ("bash_id", All),
-    ("planFilePath", All),
-]);
 
 pub(super) enum Call {
     Shell(CommandLine),
@@ -103,11 +91,6 @@ pub(super) fn read(block: Json, cwd: &str, reading: &mut Reading) -> Call {
         }
         _ => Call::Other { tool: reading.keep(|| name) },
     }
-}
-
-/// What an MCP tool does is told by arguments of any name.
-pub(super) fn needs_whole(block: Json) -> bool {
-    block.text("name").starts_with("mcp__")
 }
 
 fn requested_change(input: Json) -> String {

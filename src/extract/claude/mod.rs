@@ -15,8 +15,7 @@ pub(super) use record::Claude;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::jsonl::Shape::{self, All};
-use super::jsonl::{Ends, Json, LogFile, Logs, MAIN_LOG, only};
+use super::jsonl::{Ends, Json, LogFile, Logs, MAIN_LOG};
 use super::reader::{Candidate, Reader, Role, Sign, Store};
 use super::recorder::Recorder;
 use crate::Result;
@@ -29,16 +28,6 @@ impl Reader for Claude {
     }
 
     fn look_at(&self, address: Address) -> io::Result<Candidate> {
-        const OPENING: Shape = only(&[
-            ("type", All),
-            ("cwd", All),
-            ("isSidechain", All),
-            ("sessionId", All),
-            ("gitBranch", All),
-            ("permissionMode", All),
-            ("entrypoint", All),
-        ]);
-        const ENDING: Shape = only(&[("timestamp", All), ("cwd", All)]);
         let is_agents = !files::subagent_id(&address.path).is_empty();
         let opening = |record: Json| {
             matches!(record.text("type"), "user" | "assistant").then(|| Candidate {
@@ -58,9 +47,9 @@ impl Reader for Claude {
             })
         };
         let mut ends = Ends::of(&address.path)?;
-        let opened = ends.first(&OPENING, opening)?.unwrap_or_default();
+        let opened = ends.first(opening)?.unwrap_or_default();
         let mut time = None;
-        let last_cwd = ends.last(&ENDING, |record| {
+        let last_cwd = ends.last(|record| {
             time = time.or(record.get("timestamp").time());
             time.and(record.get("cwd").str().or(opened.cwd.is_empty().then_some("")))
                 .map(str::to_owned)

@@ -9,8 +9,7 @@ use super::queue::{self, Operation};
 use super::reply::{self, Reply};
 use super::words::{self, Words};
 use crate::extract::command_line::{Key, key_of};
-use crate::extract::jsonl::Shape::{self, All};
-use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, only};
+use crate::extract::jsonl::{Dialect, Json, Meaning, Reading};
 use crate::extract::markup::said_aloud;
 use crate::extract::paths::resolve;
 use crate::trace::Text;
@@ -89,97 +88,26 @@ pub(super) enum Part {
     },
 }
 
-const BLOCK: Shape = only(&[
-    ("type", All),
-    // Whoever needs more than to know that words are there asks for the whole record.
-    ("text", Shape::Initial),
-    ("id", All),
-    ("name", All),
-    ("input", call::INPUT),
-    ("tool_use_id", All),
-    ("is_error", All),
-]);
-
-/// Without images.
-const WHOLE_BLOCK: Shape = only(&[
-    ("type", All),
-    ("text", All),
-    ("id", All),
-    ("name", All),
-    ("input", All),
-    ("tool_use_id", All),
-    ("is_error", All),
-    ("content", only(&[("text", All)])),
-]);
-
 impl Dialect for Claude {
     type Event = Record;
 
     const OPENER: &'static [u8] = br#"{"parentUuid":"#;
 
-    const SHAPE: &'static Shape = &only(&[
-        ("parentUuid", All),
-        ("isSidechain", All),
-        ("type", All),
-        ("message", only(&[("model", Shape::Initial), ("content", BLOCK)])),
-        ("uuid", All),
-        ("timestamp", All),
-        ("cwd", All),
-        ("toolUseResult", reply::DETAIL),
-        ("data", only(&[("type", All)])),
-        ("attachment", only(&[("type", All), ("filename", All)])),
-        ("isMeta", All),
-        ("isCompactSummary", All),
-        ("isApiErrorMessage", All),
-    ]);
-
-    const WHOLE: &'static Shape = &only(&[
-        ("parentUuid", All),
-        ("isSidechain", All),
-        ("type", All),
-        ("message", only(&[("model", All), ("content", WHOLE_BLOCK)])),
-        ("uuid", All),
-        ("timestamp", All),
-        ("cwd", All),
-        ("toolUseResult", reply::WHOLE_DETAIL),
-        ("attachment", All),
-        ("data", only(&[("type", All), ("agentId", All), ("message", All)])),
-        ("isMeta", All),
-        ("isCompactSummary", All),
-        ("isApiErrorMessage", All),
-        ("sessionId", All),
-        ("version", All),
-        ("gitBranch", All),
-        ("origin", All),
-        ("toolCallEnded", All),
-        ("toolDenialKind", All),
-        ("userFeedback", All),
-        ("permissionDecision", All),
-        ("operation", All),
-        ("content", All),
-        ("reason", All),
-    ]);
-
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
         let sidechain = record.flag("isSidechain");
         let parts = match record.text("type") {
             "user" => user_parts(record, reading),
-            "assistant" => {
-                let mut blocks = record.get("message").get("content").items();
-                (reading.whole || !blocks.any(call::needs_whole))
-                    .then(|| assistant_parts(record, record.text("cwd"), reading))
+            "assistant" => assistant_parts(record, record.text("cwd"), reading),
+            "queue-operation" => {
+                queue::read(record, reading).into_iter().map(Part::Queue).collect()
             }
-            "queue-operation" => reading
-                .whole
-                .then(|| queue::read(record, reading).into_iter().map(Part::Queue).collect()),
             "progress" if record.get("data").text("type") == "agent_progress" => {
                 return relayed(record, reading);
             }
             "attachment" => attachment_parts(record, reading),
-            kind if BOOKKEEPING.contains(&kind) => Some(Parts::new()),
+            kind if BOOKKEEPING.contains(&kind) => Parts::new(),
             kind => return Meaning::Unknown(kind.to_owned()),
         };
-        let Some(parts) = parts else { return Meaning::NeedsWhole };
         // In a subagent's chain even an empty record is a link.
         if parts.is_empty() && !sidechain {
             return Meaning::Nothing;
@@ -211,16 +139,13 @@ impl Dialect for Claude {
 
 /// Some versions copy each of a subagent's messages into the log of its parent.
 fn relayed(record: Json, reading: &mut Reading) -> Meaning<Record> {
-    if !reading.whole {
-        return Meaning::NeedsWhole;
-    }
     let (data, cwd) = (record.get("data"), record.text("cwd"));
     let (Some(agent), inner) = (data.first_text(&["agentId"]), data.get("message")) else {
         return Meaning::Nothing;
     };
     let parts = match inner.text("type") {
         "assistant" => assistant_parts(inner, cwd, reading),
-        _ => user_parts(inner, reading).unwrap_or_default(),
+        _ => user_parts(inner, reading),
     };
     Meaning::Event(Record {
         uuid: inner.get("uuid").str().map(key_of),
@@ -234,26 +159,21 @@ fn relayed(record: Json, reading: &mut Reading) -> Meaning<Record> {
     })
 }
 
-/// `None` where the whole record is needed: only plain tool results can do without.
-fn user_parts(record: Json, reading: &mut Reading) -> Option<Parts> {
+fn user_parts(record: Json, reading: &mut Reading) -> Parts {
     let content = record.get("message").get("content");
     let mut parts = Parts::new();
     for block in content.items().filter(|block| block.text("type") == "tool_result") {
         parts.push(Part::Reply(
             key_of(block.text("tool_use_id")),
-            reply::read(block, record, reading)?,
+            reply::read(block, record, reading),
         ));
     }
-    let is_injected = record.flag("isMeta") || record.flag("isCompactSummary");
-    if parts.len() == content.items().count().max(1) || is_injected {
-        return Some(parts);
+    let has_only_results = parts.len() == content.items().count().max(1);
+    if !has_only_results && !record.flag("isMeta") && !record.flag("isCompactSummary") {
+        let said = words::read(content, record.get("origin"), false, reading);
+        parts.extend(said.into_iter().map(Part::Words));
     }
-    reading.whole.then(|| {
-        parts.extend(
-            words::read(content, record.get("origin"), false, reading).into_iter().map(Part::Words),
-        );
-        parts
-    })
+    parts
 }
 
 fn assistant_parts(record: Json, cwd: &str, reading: &mut Reading) -> Parts {
@@ -281,10 +201,9 @@ fn statement(text: &str, reading: &mut Reading) -> Option<Part> {
     }
 }
 
-fn attachment_parts(record: Json, reading: &mut Reading) -> Option<Parts> {
+fn attachment_parts(record: Json, reading: &mut Reading) -> Parts {
     let attachment = record.get("attachment");
-    Some(match (attachment.text("type"), attachment.get("filename").str()) {
-        ("queued_command", _) if !reading.whole => return None,
+    match (attachment.text("type"), attachment.get("filename").str()) {
         ("queued_command", _) if !attachment.flag("isMeta") => {
             let said =
                 words::read(attachment.get("prompt"), attachment.get("origin"), true, reading);
@@ -298,5 +217,5 @@ fn attachment_parts(record: Json, reading: &mut Reading) -> Option<Parts> {
             smallvec![Part::Attached { path: resolve(record.text("cwd"), name), contents }]
         }
         _ => Parts::new(),
-    })
+    }
 }

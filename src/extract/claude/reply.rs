@@ -6,51 +6,10 @@ use super::failure::{self, Verdict};
 use super::{files, tasks};
 use crate::diff::Hunks;
 use crate::extract::command_line::{Key, key_of};
-use crate::extract::jsonl::Shape::{self, All};
-use crate::extract::jsonl::{Json, Reading, only};
+use crate::extract::jsonl::{Json, Reading};
 use crate::extract::markup::between;
 use crate::extract::paths::LOST_END;
 use crate::trace::{Outcome, Text};
-
-pub(super) const DETAIL: Shape = only(&[
-    ("type", All),
-    ("interrupted", All),
-    ("structuredPatch", only(&[])),
-    ("backgroundTaskId", All),
-    ("taskId", All),
-    ("returnCodeInterpretation", All),
-    ("agentId", All),
-    ("answers", only(&[])),
-    ("shellId", All),
-    ("task", only(&[])),
-    ("plan", Shape::Initial),
-    ("notebook_path", All),
-]);
-
-/// Without the copies of whole files that reads and edits bring.
-pub(super) const WHOLE_DETAIL: Shape = only(&[
-    ("type", All),
-    ("interrupted", All),
-    ("structuredPatch", All),
-    ("backgroundTaskId", All),
-    ("taskId", All),
-    ("returnCodeInterpretation", All),
-    ("agentId", All),
-    ("answers", All),
-    ("annotations", All),
-    ("shellId", All),
-    ("task", All),
-    ("plan", All),
-    ("notebook_path", All),
-    ("original_file", All),
-    ("updated_file", All),
-    ("stdout", All),
-    ("stderr", All),
-    ("output", All),
-    ("status", All),
-    ("exitCode", All),
-    ("persistedOutputPath", All),
-]);
 
 pub(super) struct Reply {
     pub verdict: Verdict,
@@ -77,25 +36,18 @@ pub(super) enum Extra {
     Plan(Text),
 }
 
-/// `None` where the whole record is needed. A success with its details can do without the
-/// output, which is most of a log.
-pub(super) fn read(block: Json, record: Json, reading: &mut Reading) -> Option<Reply> {
+pub(super) fn read(block: Json, record: Json, reading: &mut Reading) -> Reply {
     let detail = record.get("toolUseResult");
-    let failed = block.flag("is_error");
-    let is_poll = detail.get("shellId").exists() || detail.get("task").exists();
-    if !reading.whole && (failed || is_poll || !detail.exists()) {
-        return None;
-    }
-    Some(if failed {
+    if block.flag("is_error") {
         failure(without_reminder(&block.get("content").joined_text()), record, reading)
-    } else if is_poll {
+    } else if detail.get("shellId").exists() || detail.get("task").exists() {
         poll(detail, reading)
     } else {
-        success(block, detail, reading)?
-    })
+        success(block, detail, reading)
+    }
 }
 
-fn success(block: Json, detail: Json, reading: &mut Reading) -> Option<Reply> {
+fn success(block: Json, detail: Json, reading: &mut Reading) -> Reply {
     let log = reading.log_path;
     let text = reading.keep(|| output(block.get("content"), detail, log));
     // In a subagent's log a success has no details, and the text must tell.
@@ -117,9 +69,6 @@ fn success(block: Json, detail: Json, reading: &mut Reading) -> Option<Reply> {
     } else if detail.text("type") == "create" || told.starts_with("File created successfully") {
         Extra::Edited { created: true, hunks: Text::Empty }
     } else if detail.get("notebook_path").exists() {
-        if !reading.whole {
-            return None;
-        }
         let [old, new] = ["original_file", "updated_file"].map(|key| detail.text(key));
         let hunks = reading.keep(|| changed_lines(old, new));
         if new.is_empty() { Extra::None } else { Extra::Edited { created: false, hunks } }
@@ -136,7 +85,7 @@ fn success(block: Json, detail: Json, reading: &mut Reading) -> Option<Reply> {
         // Not zero, though the client deems it harmless: `grep` found nothing, say.
         outcome = Outcome::Failed;
     }
-    Some(Reply { verdict: Verdict::Ran(outcome), text, extra })
+    Reply { verdict: Verdict::Ran(outcome), text, extra }
 }
 
 fn approved_plan(text: &str) -> Option<&str> {
@@ -172,13 +121,13 @@ fn output(content: Json, detail: Json, log: &std::path::Path) -> String {
         let answers = detail.get("answers").members();
         let pairs = answers.map(|(question, answer)| {
             let answer = answer.spelt_out();
-            match detail.get("annotations").get(question).text("notes").trim() {
+            match detail.get("annotations").under(question).text("notes").trim() {
                 note if answer.contains(note) => format!("Q: {question}\nA: {answer}"),
                 note => format!("Q: {question}\nA: {answer}\nNote: {note}"),
             }
         });
         let noted = detail.get("annotations").members().filter_map(|(question, beside)| {
-            let is_unanswered = !detail.get("answers").get(question).exists();
+            let is_unanswered = !detail.get("answers").under(question).exists();
             let note = beside.first_text(&["notes"]).filter(|_| is_unanswered)?;
             Some(format!("Q: {question}\nNote: {note}"))
         });

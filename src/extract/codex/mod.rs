@@ -18,8 +18,7 @@ pub(super) use record::Codex;
 use std::io;
 use std::path::Path;
 
-use super::jsonl::Shape::{self, All};
-use super::jsonl::{Ends, Json, Logs, only};
+use super::jsonl::{Ends, Json, Logs};
 use super::reader::{Candidate, Reader, Role, Sign, Store};
 use super::recorder::Recorder;
 use crate::Result;
@@ -32,12 +31,6 @@ impl Reader for Codex {
     }
 
     fn look_at(&self, address: Address) -> io::Result<Candidate> {
-        const OPENING: Shape = only(&[
-            ("payload", only(&[("cwd", All), ("source", All), ("git", All)])),
-            ("content", All),
-        ]);
-        const TURN: Shape = only(&[("payload", only(&[("sandbox_policy", All)]))]);
-        const ENDING: Shape = only(&[("timestamp", All)]);
         let opening = |record: Json| {
             let meta = record.get("payload");
             let cwd = meta.get("cwd").str().or_else(|| record::folder_in(record.get("content")))?;
@@ -59,9 +52,9 @@ impl Reader for Codex {
             )
         };
         let mut ends = Ends::of(&address.path)?;
-        let (opened, is_headless) = ends.first(&OPENING, opening)?.unwrap_or_default();
-        let read_only = is_headless && ends.first(&TURN, is_read_only)? == Some(true);
-        let time = ends.last(&ENDING, |record| record.get("timestamp").time()).unwrap_or_default();
+        let (opened, is_headless) = ends.first(opening)?.unwrap_or_default();
+        let read_only = is_headless && ends.first(is_read_only)? == Some(true);
+        let time = ends.last(|record| record.get("timestamp").time()).unwrap_or_default();
         Ok(Candidate { address, time, read_only, ..opened })
     }
 

@@ -1,14 +1,15 @@
 //! One record of a rollout, reduced to what the fold needs.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use memchr::memmem::Finder;
 
 use super::goals::Goal;
 use super::output::{self, Output, Status};
 use super::tools::{self, Call, Execution, FileChange};
 use super::words::{Message, PlanStep, is_injected, said};
 use crate::extract::command_line::{CommandLine, Key, key_of, key_of_both};
-use crate::extract::jsonl::Shape::{self, All};
-use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, only};
+use crate::extract::jsonl::{Dialect, Json, Meaning, Reading};
 use crate::extract::markup::{IMAGE, element};
 use crate::extract::mcp::{self, Deed};
 use crate::trace::{LoggedGit, Text};
@@ -65,6 +66,8 @@ const IGNORED: &[&str] = &[
     "image_generation_end",
 ];
 
+static PAYLOAD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""payload""#));
+
 pub(crate) struct Codex;
 
 pub(crate) struct Record {
@@ -117,75 +120,18 @@ pub(super) enum Event {
     },
 }
 
-const CONTENT: Shape = only(&[("text", All)]);
-
-const ITEM: Shape = only(&[
-    ("type", All),
-    ("id", All),
-    ("process_id", All),
-    ("command", All),
-    ("cwd", All),
-    ("source", All),
-    ("status", All),
-    ("exit_code", All),
-    ("content", CONTENT),
-    ("text", All),
-    ("changes", All),
-    ("stderr", All),
-    ("call_id", All),
-    ("success", All),
-]);
-
 impl Dialect for Codex {
     type Event = Record;
 
     const OPENER: &'static [u8] = br#"{"timestamp":"#;
 
-    const SHAPE: &'static Shape = &only(&[
-        ("timestamp", All),
-        ("type", All),
-        ("ordinal", All),
-        (
-            "payload",
-            only(&[
-                ("type", All),
-                ("call_id", All),
-                ("name", All),
-                ("arguments", All),
-                ("output", All),
-                ("role", All),
-                ("content", CONTENT),
-                ("message", All),
-                ("input", All),
-                ("cwd", All),
-                ("item", ITEM),
-                ("namespace", All),
-                ("action", All),
-            ]),
-        ),
-        ("metadata", only(&[("compaction_output", All)])),
-    ]);
-
-    /// Token counts and reasoning are two records in five.
-    fn is_idle(record: &[u8]) -> bool {
-        let Some(time) = record.strip_prefix(br#"{"timestamp":""#) else { return false };
-        let rest = &time[memchr::memchr(b'"', time).unwrap_or(0)..];
-        let rest = match rest.strip_prefix(br#"","ordinal":"#) {
-            Some(number) => &number[number.iter().take_while(|it| it.is_ascii_digit()).count()..],
-            None => rest.strip_prefix(b"\"").unwrap_or_default(),
-        };
-        rest.starts_with(br#","type":"event_msg","payload":{"type":"token_count""#)
-            || rest.starts_with(br#","type":"event_msg","payload":{"type":"agent_reasoning""#)
-            || rest.starts_with(br#","type":"response_item","payload":{"type":"reasoning""#)
-    }
-
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
         let (outer, payload) = (record.text("type"), record.get("payload"));
         let meaning = match outer {
             "event_msg" if payload.text("type") == "item_completed" => {
-                event(payload.get("item"), true, reading)
+                event(payload.get("item"), reading)
             }
-            "event_msg" => event(payload, false, reading),
+            "event_msg" => event(payload, reading),
             "response_item" if record.get("metadata").flag("compaction_output") => Meaning::Nothing,
             "response_item" => response_item(payload, reading),
             "turn_context" => Meaning::Event(Event::Context {
@@ -193,7 +139,6 @@ impl Dialect for Codex {
                 about: None,
             }),
             _ if IGNORED.contains(&outer) => Meaning::Nothing,
-            _ if !reading.whole => Meaning::NeedsWhole,
             "session_meta" => {
                 let version = payload.get("cli_version").str().map(str::to_owned);
                 let about =
@@ -210,7 +155,7 @@ impl Dialect for Codex {
             _ => response_item(record, reading),
         };
         meaning.map(|event| {
-            let start = reading.raw.array_windows().position(|it| it == br#""payload""#);
+            let start = PAYLOAD.find(reading.raw);
             let (envelope, payload) = reading.raw.split_at(start.unwrap_or_default());
             let payload_key = key_of(payload);
             Record {
@@ -242,7 +187,6 @@ fn response_item(item: Json, reading: &mut Reading) -> Meaning<Event> {
         // Between agents, not to the user.
         "agent_message" => return Meaning::Nothing,
         kind if IGNORED.contains(&kind) => return Meaning::Nothing,
-        _ if !reading.whole => return Meaning::NeedsWhole,
         "local_shell_call" => Event::Call(call_id(), tools::call(item, reading)),
         "web_search_call" => {
             let action = item.get("action");
@@ -266,12 +210,8 @@ fn response_item(item: Json, reading: &mut Reading) -> Meaning<Event> {
 }
 
 /// What the interface showed: a legacy event, or the item of a paginated log.
-fn event(item: Json, is_item: bool, reading: &mut Reading) -> Meaning<Event> {
+fn event(item: Json, reading: &mut Reading) -> Meaning<Event> {
     let kind = item.text("type");
-    // The short shapes have the members of items for capitalised types only.
-    if kind.starts_with(char::is_uppercase) != is_item && !reading.whole {
-        return Meaning::NeedsWhole;
-    }
     let mut said = |by_user, text: &str| {
         said(by_user, text, true, reading)
             .map(Event::Message)
@@ -296,7 +236,6 @@ fn event(item: Json, is_item: bool, reading: &mut Reading) -> Meaning<Event> {
         "CommandExecution" => Event::Execution(Box::new(tools::execution(item, reading))),
         "FileChange" => Event::FileChange(tools::file_change(item, reading)),
         _ if IGNORED.contains(&kind) => return Meaning::Nothing,
-        _ if !reading.whole => return Meaning::NeedsWhole,
         "exec_command_end" => Event::Execution(Box::new(tools::execution(item, reading))),
         "patch_apply_end" => Event::FileChange(tools::file_change(item, reading)),
         "McpToolCall" | "mcp_tool_call_end" => mcp_call(item, reading),
@@ -368,24 +307,4 @@ pub(super) fn folder_in(content: Json<'_>) -> Option<&str> {
     let mut contexts =
         content.texts().filter_map(|text| text.strip_prefix("<environment_context>"));
     contexts.find_map(|context| element(context, "cwd"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_record_whose_own_types_are_ignored_is_idle() {
-        for (rest, is_idle) in [
-            (r#""type":"event_msg","payload":{"type":"token_count","info":null}}"#, true),
-            (r#""ordinal":12,"type":"response_item","payload":{"type":"reasoning"}}"#, true),
-            (r#""type":"event_msg","payload":{"type":"agent_reasoning","text":""}}"#, true),
-            (r#""type":"event_msg","payload":{"type":"token_counts"}}"#, false),
-            (r#""type":"new","payload":{"type":"token_count"}}"#, false),
-            (r#""a":{"b":1,"type":"event_msg","payload":{"type":"token_count"}}}"#, false),
-        ] {
-            let record = format!(r#"{{"timestamp":"2026-03-02T09:00:00Z",{rest}"#);
-            assert_eq!(Codex::is_idle(record.as_bytes()), is_idle, "{rest}");
-        }
-    }
 }

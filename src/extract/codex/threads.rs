@@ -6,7 +6,7 @@ use super::files::Rollouts;
 use super::fold::{Fold, Stretch, Subagent};
 use super::record::Codex;
 use crate::Result;
-use crate::extract::jsonl::{Json, LogFile, Logs, MAIN_LOG, Shape, ends};
+use crate::extract::jsonl::{Json, LogFile, Logs, MAIN_LOG, ends};
 use crate::extract::recorder::{MAIN_AGENT, Recorder};
 
 pub(super) fn record(logs: &mut Logs, recorder: &mut Recorder) -> Result<()> {
@@ -108,6 +108,6 @@ impl Lineage {
             let first_own = meta.get("subagent_history_start_ordinal").number().unwrap_or_default();
             Some(Self { thread: meta.text("id").to_owned(), first_own, base })
         };
-        Ok(log.stream(|stream| ends::first(stream, &Shape::All, read))?.unwrap_or_default())
+        Ok(log.stream(|stream| ends::first(stream, read))?.unwrap_or_default())
     }
 }

@@ -9,8 +9,7 @@ use std::io;
 use std::path::Path;
 
 use super::acts::{Act, Context};
-use super::jsonl::Shape::{self, All};
-use super::jsonl::{Ends, Json, Logs, MAIN_LOG, only};
+use super::jsonl::{Ends, Json, Logs, MAIN_LOG};
 use super::pairing::Pairing;
 use super::paths::files_in;
 use super::reader::{Candidate, Reader, Role, Sign, Store};
@@ -26,9 +25,8 @@ impl Reader for Copilot {
     }
 
     fn look_at(&self, address: Address) -> io::Result<Candidate> {
-        const OPENING: Shape = only(&[("type", All), ("data", only(&[("context", All)]))]);
         let (mut ends, mut start) = (Ends::of(&address.path)?, Context::default());
-        let role = ends.first(&OPENING, |record| {
+        let role = ends.first(|record| {
             if record.text("type") == "session.start" {
                 start = record::context(record.get("data").get("context"));
             }
@@ -96,13 +94,11 @@ impl Reader for Copilot {
 
     /// The last call in the log is then the one that runs casefile.
     fn has_caught_up(&self, log: &Path) -> bool {
-        const CALL: Shape =
-            only(&[("type", All), ("data", only(&[("arguments", only(&[("command", All)]))]))]);
         let runs_casefile = |record: Json| {
             let line = record.get("data").get("arguments").text("command");
             record.text("type").starts_with("tool.").then(|| line.contains("casefile"))
         };
-        Ends::of(log).is_ok_and(|mut ends| ends.last(&CALL, runs_casefile) == Some(true))
+        Ends::of(log).is_ok_and(|mut ends| ends.last(runs_casefile) == Some(true))
     }
 }
 

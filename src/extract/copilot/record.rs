@@ -5,8 +5,7 @@ use smallvec::smallvec;
 use super::tools;
 use crate::extract::acts::{self, Act, Acts, Call, Context, Entry};
 use crate::extract::command_line::{Key, key_of};
-use crate::extract::jsonl::Shape::{self, All};
-use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, only};
+use crate::extract::jsonl::{Dialect, Json, Meaning, Reading};
 use crate::extract::markup::{IMAGE, without_host_text};
 use crate::shell::listed;
 use crate::trace::{LoggedGit, Outcome, PromptKind, Text};
@@ -35,35 +34,13 @@ pub(super) enum Note {
     Resumed,
 }
 
-const DATA: Shape = only(&[
-    ("content", Shape::Initial),
-    ("toolCallId", All),
-    ("parentToolCallId", All),
-    ("toolName", All),
-    ("mcpToolName", All),
-    ("arguments", tools::ARGUMENTS),
-    ("success", All),
-    ("shellExecution", All),
-    ("result", only(&[("content", All)])),
-    ("error", All),
-    ("kind", All),
-    ("infoType", All),
-    ("output", only(&[("decision", All), ("reason", All)])),
-]);
-
 impl Dialect for Copilot {
     type Event = Record;
 
     const OPENER: &'static [u8] = br#"{"type":""#;
 
-    const SHAPE: &'static Shape =
-        &only(&[("type", All), ("data", DATA), ("id", All), ("timestamp", All), ("agentId", All)]);
-
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
         let (kind, data, mut note) = (record.text("type"), record.get("data"), Note::None);
-        if !reading.whole && needs_whole(kind, data) {
-            return Meaning::NeedsWhole;
-        }
         let call_id = || key_of(data.text("toolCallId"));
         let acts: Acts = match kind {
             "tool.execution_start" => smallvec![Act::Call(call_id(), tools::call(data, reading))],
@@ -119,15 +96,6 @@ impl Dialect for Copilot {
             acts,
         };
         Meaning::Event(Record { entry, note })
-    }
-}
-
-fn needs_whole(kind: &str, data: Json) -> bool {
-    match kind {
-        "tool.execution_start" => tools::is_mcp(data),
-        "tool.execution_complete" => tools::may_have_diff(data),
-        "user.message" | "session.start" | "session.resume" => true,
-        _ => matches!(kind, "session.context_changed" | "session.task_complete"),
     }
 }
 

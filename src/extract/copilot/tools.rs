@@ -3,18 +3,14 @@
 use crate::diff::Hunks;
 use crate::extract::acts::{Call, Reply, Verdict, hunks_of};
 use crate::extract::command_line::key_of;
-use crate::extract::jsonl::Shape::{self, All};
-use crate::extract::jsonl::{Json, Reading, only};
+use crate::extract::jsonl::{Json, Reading};
 use crate::extract::markup::{between, leading_number};
 use crate::extract::patch;
 use crate::extract::paths::{LOST_END, temporary_output};
 use crate::trace::{Outcome, RequestForm, Text};
 
-pub(super) const ARGUMENTS: Shape =
-    only(&[("command", All), ("path", All), ("shellId", All), ("sessionId", All), ("input", All)]);
-
 /// No tool of the client's own has a dash in its name.
-pub(super) fn is_mcp(call: Json) -> bool {
+fn is_mcp(call: Json) -> bool {
     call.get("mcpToolName").exists() || call.text("toolName").contains('-')
 }
 
@@ -58,7 +54,7 @@ pub(super) fn call(call: Json, reading: &mut Reading) -> Call {
 }
 
 /// A file that was only viewed has a diff too, in which nothing changes.
-pub(super) fn may_have_diff(completion: Json) -> bool {
+fn may_have_diff(completion: Json) -> bool {
     let response = completion.get("result").text("content");
     response.starts_with("File ")
         && response.lines().next().is_some_and(|it| it.ends_with(" changes."))

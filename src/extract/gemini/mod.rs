@@ -16,8 +16,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::acts::Context;
-use super::jsonl::Shape::{self, All};
-use super::jsonl::{Ends, Json, LogFile, Logs, MAIN_LOG, only};
+use super::jsonl::{Ends, Json, LogFile, Logs, MAIN_LOG};
 use super::reader::{Candidate, Reader, Role, Sign, Store};
 use super::recorder::Recorder;
 use crate::Result;
@@ -32,7 +31,6 @@ impl Reader for Gemini {
     }
 
     fn look_at(&self, address: Address) -> io::Result<Candidate> {
-        const MESSAGE: Shape = only(&[("type", All), ("content", only(&[("text", All)]))]);
         const SHORT: u64 = 4 << 10;
         let log = LogFile::try_open(&address.path)?;
         let header = Header::of(&log)?;
@@ -48,7 +46,7 @@ impl Reader for Gemini {
                 "user" => words::is_typed(&record.get("content").joined_text()),
                 kind => kind == "gemini",
             };
-            has_words = ends.first(&MESSAGE, |record| is_said(record).then_some(()))?.is_some();
+            has_words = ends.first(|record| is_said(record).then_some(()))?.is_some();
             time = time.max(ends.last_time());
         }
         let role = match header.is_subagent {

@@ -7,8 +7,7 @@ use smallvec::smallvec;
 use super::{tools, words};
 use crate::extract::acts::{self, Act, Entry};
 use crate::extract::command_line::{Key, key_of, key_of_both};
-use crate::extract::jsonl::Shape::{self, All, Presence};
-use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, only};
+use crate::extract::jsonl::{Dialect, Json, Meaning, Reading};
 
 const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
 const INTERRUPTED: &str = "[The previous response was interrupted";
@@ -33,30 +32,10 @@ pub(in crate::extract) enum Record {
     Rewind(Key),
 }
 
-const PARTS: Shape = only(&[
-    ("text", All),
-    ("thought", All),
-    ("functionResponse", Presence),
-    ("inlineData", Presence),
-]);
-
 impl Dialect for Gemini {
     type Event = Record;
 
     const OPENER: &'static [u8] = br#"{"id":""#;
-
-    const SHAPE: &'static Shape = &only(&[
-        ("id", All),
-        ("timestamp", All),
-        ("type", All),
-        ("content", PARTS),
-        ("displayContent", PARTS),
-        ("model", Presence),
-        ("toolCalls", tools::CALL),
-        ("$set", only(&[("messages", Presence)])),
-        ("$patch", Presence),
-        ("$rewindTo", All),
-    ]);
 
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
         let (id, content) = (record.get("id").str().map(key_of), record.get("content"));
@@ -70,9 +49,6 @@ impl Dialect for Gemini {
             }
             "gemini" => {
                 let calls = record.get("toolCalls");
-                if !reading.whole && calls.items().any(tools::needs_whole) {
-                    return Meaning::NeedsWhole;
-                }
                 let aloud = content.items().filter(|part| !part.flag("thought"));
                 let said: String =
                     content.str().into_iter().chain(aloud.map(|part| part.text("text"))).collect();

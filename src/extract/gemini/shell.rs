@@ -15,7 +15,7 @@ const CUT: &str = "Output too large. Showing first ";
 const MASKED: &str = "<tool_output_masked>\n";
 
 /// Whether [`verdict_of`] needs what the user was shown: a command may print such a line itself.
-pub(super) fn is_in_doubt(response: &str) -> bool {
+fn is_in_doubt(response: &str) -> bool {
     let mut last = unwrapped(response).lines().rev().take(3);
     !is_verbose(response)
         && last.any(|line| line.starts_with("Exit Code: ") || line.starts_with("Signal: "))

@@ -5,40 +5,11 @@ use super::{files, shell};
 use crate::diff::Hunks;
 use crate::extract::acts::{Act, Acts, Call, Reply, Verdict, hunks_of};
 use crate::extract::command_line::{Key, key_of};
-use crate::extract::jsonl::Shape::{self, All, Presence};
-use crate::extract::jsonl::{Json, Reading, json, only};
+use crate::extract::jsonl::{Json, Reading, json};
 use crate::extract::markup::between;
 use crate::trace::{Outcome, RequestForm, Text};
 
 const SHELL: &str = "run_shell_command";
-
-const ARGUMENTS: Shape = only(&[
-    ("command", All),
-    ("dir_path", All),
-    ("directory", All),
-    ("file_path", All),
-    ("absolute_path", All),
-    ("pid", All),
-]);
-
-const RESPONSE: Shape =
-    only(&[("id", All), ("response", only(&[("output", All), ("error", All)]))]);
-
-pub(super) const CALL: Shape = only(&[
-    ("id", All),
-    ("name", All),
-    ("displayName", All),
-    ("args", ARGUMENTS),
-    ("status", All),
-    ("timestamp", All),
-    ("agentId", All),
-    ("result", only(&[("functionResponse", RESPONSE)])),
-    ("resultDisplay", Presence),
-]);
-
-pub(super) fn needs_whole(call: Json) -> bool {
-    mcp_name(call).is_some() || call.text("name") == SHELL && shell::is_in_doubt(response_to(call))
-}
 
 /// The server and the tool. The call's own name does not say where one ends.
 fn mcp_name(call: Json<'_>) -> Option<(&str, &str)> {

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::field_filter::Shape;
 use super::json::Json;
 use crate::extract::command_line::{Analyses, CommandLine};
 use crate::trace::{Quote, Text};
@@ -12,17 +11,8 @@ use crate::trace::{Quote, Text};
 pub(crate) trait Dialect {
     /// What is left of a record: small, and free of the log's bytes.
     type Event: Send;
-    /// The members that `read` looks at outside of [`Reading::keep`].
-    const SHAPE: &'static Shape;
-    /// The members that it ever looks at: what "the whole record" comes to.
-    const WHOLE: &'static Shape = &Shape::All;
     /// How the client starts a record, by which one is found behind a torn one.
     const OPENER: &'static [u8];
-
-    /// Whether its first bytes show that `read` would make nothing of a record.
-    fn is_idle(_record: &[u8]) -> bool {
-        false
-    }
 
     /// Reads one record by itself, on any thread.
     fn read(record: Json, reading: &mut Reading) -> Meaning<Self::Event>;
@@ -34,8 +24,6 @@ pub(crate) enum Meaning<E> {
     Nothing,
     /// A type that casefile does not know.
     Unknown(String),
-    /// Read this record again, with all its members.
-    NeedsWhole,
 }
 
 impl<E> Meaning<E> {
@@ -44,7 +32,6 @@ impl<E> Meaning<E> {
             Self::Event(event) => Meaning::Event(wrap(event)),
             Self::Nothing => Meaning::Nothing,
             Self::Unknown(name) => Meaning::Unknown(name),
-            Self::NeedsWhole => Meaning::NeedsWhole,
         }
     }
 }
@@ -54,8 +41,6 @@ impl<E> Meaning<E> {
 pub(crate) struct Reading<'a> {
     /// The record as it stands in the log.
     pub raw: &'a [u8],
-    /// No member was left out.
-    pub whole: bool,
     pub log_path: &'a Path,
     /// Where the next text that is kept will be found.
     pub next: Quote,
@@ -67,8 +52,7 @@ pub(crate) struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    /// A reference to the text that `make` builds. `make` runs only on read-back, and then sees
-    /// the whole record.
+    /// A reference to the text that `make` builds. `make` runs only on read-back.
     pub(crate) fn keep<T: Into<String>>(&mut self, make: impl FnOnce() -> T) -> Text {
         let quote = self.next;
         self.next.index += 1;

@@ -4,13 +4,14 @@ use std::io::{self, Read, Write};
 
 use memchr::{memchr_iter, memmem};
 
-use super::field_filter::end_of_value;
-use super::tokens::{self, Fault, Next, peek, without_open_scalar};
+use super::lines::MAX_LINE;
+use super::outline::end_of_value;
+use super::tokens::{Fault, Next, expect, peek, without_open_scalar};
 
 /// How much of the document is read at a time.
 pub(super) const BLOCK: usize = 256 << 10;
 /// A longer item, which the scan would refuse as a line, is passed on like a damaged one.
-const MAX_ITEM: usize = 64 << 20;
+const MAX_ITEM: usize = MAX_LINE as usize;
 /// How an item starts in a document that a client has indented.
 const ITEM: &[u8] = b"\n    {";
 
@@ -49,12 +50,13 @@ pub(super) fn write_as_lines(
 fn first_item(document: &[u8], list: &str) -> Next {
     let mut at = memchr::memchr(b'{', document).ok_or(Fault::CutShort)?;
     loop {
-        let key = tokens::key(document, at + 1)?;
-        if document[key.start + 1..key.end - 1] == *list.as_bytes() {
-            let (b'[', bracket) = peek(document, key.value)? else { return Err(Fault::NotJson) };
-            return Ok(bracket + 1);
+        let start = expect(document, at + 1, b'"')?;
+        let end = start + end_of_value(&document[start..])?;
+        let value = expect(document, end, b':')? + 1;
+        if document[start + 1..end - 1] == *list.as_bytes() {
+            return Ok(expect(document, value, b'[')? + 1);
         }
-        at = peek(document, key.value + end_of_value(&document[key.value..])?)?.1;
+        at = peek(document, value + end_of_value(&document[value..])?)?.1;
     }
 }
 

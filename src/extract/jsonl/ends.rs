@@ -6,16 +6,14 @@ use std::ops::ControlFlow;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::field_filter::{Shape, only};
 use super::json::{self, Json};
+use super::lines::MAX_LINE;
 use super::log_file;
-use super::scan::{MAX_LINE, padding};
+use super::scan::padding;
 
 /// How far into a file a telling record is looked for.
 const MAX_LINES: usize = 1000;
 const MAX_BYTES: u64 = 4 * MAX_LINE;
-
-const TIME: Shape = only(&[("timestamp", Shape::All)]);
 
 /// A log of which only the start and the end are read.
 pub(crate) struct Ends {
@@ -33,13 +31,9 @@ impl Ends {
     }
 
     /// No more is unpacked than is read.
-    pub(crate) fn first<T>(
-        &mut self,
-        shape: &'static Shape,
-        ask: impl FnMut(Json) -> Option<T>,
-    ) -> io::Result<Option<T>> {
+    pub(crate) fn first<T>(&mut self, ask: impl FnMut(Json) -> Option<T>) -> io::Result<Option<T>> {
         self.file.rewind()?;
-        first(&mut log_file::unpacked(&self.file)?, shape, ask)
+        first(&mut log_file::unpacked(&self.file)?, ask)
     }
 
     /// The least of the first few `timestamp`s: a log may start with news of its own, and go on
@@ -51,23 +45,19 @@ impl Ends {
             times.extend(record.get("timestamp").time());
             (times.len() == FEW).then_some(())
         };
-        self.first(&TIME, note).ok()?;
+        self.first(note).ok()?;
         times.into_iter().min()
     }
 
     /// The last `timestamp`, or 0.
     pub(crate) fn last_time(&mut self) -> i64 {
-        self.last(&TIME, |record| record.get("timestamp").time()).unwrap_or_default()
+        self.last(|record| record.get("timestamp").time()).unwrap_or_default()
     }
 
     /// The last answer that `ask` gives for a record near the end.
-    pub(crate) fn last<T>(
-        &mut self,
-        shape: &'static Shape,
-        mut ask: impl FnMut(Json) -> Option<T>,
-    ) -> Option<T> {
+    pub(crate) fn last<T>(&mut self, mut ask: impl FnMut(Json) -> Option<T>) -> Option<T> {
         if self.is_packed {
-            return self.first(shape, ask).ok()?;
+            return self.first(ask).ok()?;
         }
         let length = self.file.seek(SeekFrom::End(0)).ok()?;
         for reach in [8 << 10, 256 << 10, 4 << 20, MAX_LINE] {
@@ -75,7 +65,7 @@ impl Ends {
             let mut tail = vec![0; (length - start) as usize];
             self.file.read_exact_at(&mut tail, start).ok()?;
             let mut lines = tail.rsplit(|&byte| byte == b'\n');
-            let answer = lines.try_for_each(|line| ask_line(line, shape, &mut ask)).break_value();
+            let answer = lines.try_for_each(|line| ask_line(line, &mut ask)).break_value();
             if answer.is_some() || start == 0 {
                 return answer;
             }
@@ -87,7 +77,6 @@ impl Ends {
 /// The first answer that `ask` gives for a record near the start of a stream.
 pub(crate) fn first<T>(
     stream: &mut dyn BufRead,
-    shape: &'static Shape,
     mut ask: impl FnMut(Json) -> Option<T>,
 ) -> io::Result<Option<T>> {
     let mut stream = stream.take(MAX_BYTES);
@@ -97,20 +86,15 @@ pub(crate) fn first<T>(
         if stream.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        if let ControlFlow::Break(answer) = ask_line(&line, shape, &mut ask) {
+        if let ControlFlow::Break(answer) = ask_line(&line, &mut ask) {
             return Ok(Some(answer));
         }
     }
     Ok(None)
 }
 
-fn ask_line<T>(
-    line: &[u8],
-    shape: &'static Shape,
-    ask: &mut impl FnMut(Json) -> Option<T>,
-) -> ControlFlow<T> {
+fn ask_line<T>(line: &[u8], ask: &mut impl FnMut(Json) -> Option<T>) -> ControlFlow<T> {
     let line = &line[padding(line)..];
-    let answer =
-        line.starts_with(b"{").then(|| json::parse(line, shape, |record, _| ask(record)).ok()?);
+    let answer = line.starts_with(b"{").then(|| json::parse(line, |record, _| ask(record)).ok()?);
     answer.flatten().map_or(ControlFlow::Continue(()), ControlFlow::Break)
 }

@@ -1,64 +1,129 @@
-//! Parses one record, repairing its strings if need be, and reads it without trusting its types.
+//! Parses one record, and reads it without trusting its types.
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
+use std::ops::Range;
 
-use memchr::memmem::Finder;
-use simd_json::tape::{Node, Tape};
-use simd_json::{Buffers, StaticNode};
+use elsa::FrozenMap;
+use rustc_hash::FxBuildHasher;
 
-use super::field_filter::{self, Shape};
-use super::repair::repair;
-use super::tokens::{Fault, is_same};
+use super::outline::{Node, Span, length_bit, outline};
+use super::strings::{decoded, plain};
+use super::tokens::Fault;
 
 /// A value in a parsed record. A member that is missing or of another type reads as nothing.
-///
-/// A debug build keeps the shape too, and panics on asking for a member that was filtered out.
 #[derive(Clone, Copy)]
-pub(crate) struct Json<'a>(&'a [Node<'a>], #[cfg(debug_assertions)] &'static Shape);
+pub(crate) struct Json<'a> {
+    record: &'a Record<'a>,
+    /// Its own, then those of all that it holds. Empty for nothing.
+    nodes: &'a [Node],
+}
+
+struct Record<'a> {
+    bytes: &'a [u8],
+    decoded: &'a Decoded,
+}
+
+/// The strings that were asked for and could not be borrowed, by where they start.
+type Decoded = FrozenMap<usize, String, FxBuildHasher>;
+
+impl Record<'_> {
+    fn string(&self, span: Span) -> &str {
+        let Range { start, end } = span.range();
+        plain(&self.bytes[start + 1..], end - start - 2).unwrap_or_else(|| self.other_string(span))
+    }
+
+    #[inline(never)]
+    fn other_string(&self, span: Span) -> &str {
+        let (start, spelt) = (span.range().start, self.spelling(span));
+        if memchr::memchr(b'\\', spelt).is_none()
+            && let Ok(text) = str::from_utf8(spelt)
+        {
+            return text;
+        }
+        self.decoded.get(&start).unwrap_or_else(|| self.decoded.insert(start, decoded(spelt)))
+    }
+
+    /// What stands between a string's quotes.
+    #[inline(always)]
+    fn spelling(&self, span: Span) -> &[u8] {
+        let Range { start, end } = span.range();
+        &self.bytes[start + 1..end - 1]
+    }
+
+    /// The nodes of the first member with this key, among those of an object.
+    #[inline]
+    fn member<'n>(&self, nodes: &'n [Node], key: &str) -> &'n [Node] {
+        let mut at = 1;
+        while let Some(node) = nodes.get(at) {
+            let next = at + node.size as usize;
+            if node.key.length() == key.len() + 2
+                && is_same(self.spelling(node.key), key.as_bytes())
+            {
+                return &nodes[at..next];
+            }
+            at = next;
+        }
+        &[]
+    }
+}
+
+/// Keys are short, and calling `memcmp` would take longer than comparing their two ends.
+#[inline(always)]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn by_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..8 => by_ends::<4>(a, b),
+            8..=16 => by_ends::<8>(a, b),
+            _ => a == b,
+        }
+}
 
 impl<'a> Json<'a> {
+    /// The member with a name that needs no escape, and that no client spells with one.
     #[inline]
-    pub(crate) fn get(self, key: &str) -> Self {
-        let member = self.members().find(|(name, _)| is_same(name.as_bytes(), key.as_bytes()));
-        let nodes = member.map(|(_, value)| value.0);
-        Self(
-            nodes.unwrap_or_default(),
-            #[cfg(debug_assertions)]
-            self.1.of_member(key),
-        )
+    pub(crate) fn get(self, key: &'static str) -> Self {
+        let may_have = |object: &Node| object.key_lengths & length_bit(key.len() + 2) != 0;
+        let nodes = match self.nodes.first() {
+            Some(object) if may_have(object) => self.record.member(self.nodes, key),
+            _ => &[],
+        };
+        Self { nodes, ..self }
+    }
+
+    /// The member whose key is any text.
+    pub(crate) fn under(self, key: &str) -> Self {
+        let found = self.members().find(|(name, _)| *name == key);
+        found.map_or(Self { nodes: &[], ..self }, |(_, member)| member)
     }
 
     /// The string under `key`, or `""`.
     #[inline]
-    pub(crate) fn text(self, key: &str) -> &'a str {
+    pub(crate) fn text(self, key: &'static str) -> &'a str {
         self.get(key).str().unwrap_or_default()
     }
 
     /// The first string under one of `keys` that is not empty.
-    pub(crate) fn first_text(self, keys: &[&str]) -> Option<&'a str> {
+    pub(crate) fn first_text(self, keys: &[&'static str]) -> Option<&'a str> {
         keys.iter().map(|key| self.text(key)).find(|text| !text.is_empty())
     }
 
     #[inline]
-    pub(crate) fn flag(self, key: &str) -> bool {
-        matches!(self.get(key).0, [Node::Static(StaticNode::Bool(true))])
+    pub(crate) fn flag(self, key: &'static str) -> bool {
+        self.get(key).first_byte() == Some(b't')
     }
 
     #[inline]
     pub(crate) fn str(self) -> Option<&'a str> {
-        if let [Node::String(text)] = self.0 { Some(text) } else { None }
+        (self.first_byte()? == b'"').then(|| self.record.string(self.nodes[0].value))
     }
 
     /// A whole number, also one written as a string.
     pub(crate) fn number<N: TryFrom<i64>>(self) -> Option<N> {
-        let number = match *self.0 {
-            [Node::Static(StaticNode::I64(number))] => number,
-            [Node::Static(StaticNode::U64(number))] => number.try_into().ok()?,
-            [Node::String(text)] => text.parse().ok()?,
-            _ => return None,
-        };
-        number.try_into().ok()
+        let digits = self.str().or_else(|| str::from_utf8(self.scalar()?).ok())?;
+        digits.parse::<i64>().ok()?.try_into().ok()
     }
 
     /// Milliseconds since the Unix epoch, of an RFC 3339 string.
@@ -68,25 +133,21 @@ impl<'a> Json<'a> {
 
     /// Neither missing nor null.
     pub(crate) fn exists(self) -> bool {
-        !matches!(self.0, [] | [Node::Static(StaticNode::Null)])
+        !matches!(self.first_byte(), None | Some(b'n'))
     }
 
     #[inline]
     pub(crate) fn is_object(self) -> bool {
-        matches!(self.0, [Node::Object { .. }, ..])
+        self.first_byte() == Some(b'{')
     }
 
     #[inline]
     pub(crate) fn members(self) -> impl Iterator<Item = (&'a str, Self)> {
-        let mut rest = if self.is_object() { &self.0[1..] } else { &[] };
-        std::iter::from_fn(move || {
-            Some((self.split_off(&mut rest)?.str()?, self.split_off(&mut rest)?))
-        })
+        self.parts(b'{').map(move |member| (self.record.string(member.nodes[0].key), member))
     }
 
     pub(crate) fn items(self) -> impl Iterator<Item = Self> {
-        let mut rest = if let [Node::Array { .. }, items @ ..] = self.0 { items } else { &[] };
-        std::iter::from_fn(move || self.split_off(&mut rest))
+        self.parts(b'[')
     }
 
     /// A string as it is, or the `text` of each block in a list.
@@ -106,124 +167,81 @@ impl<'a> Json<'a> {
     }
 
     fn to_value(self) -> serde_json::Value {
-        match self.0.first() {
-            Some(Node::Object { .. }) => {
-                self.members().map(|(key, value)| (key, value.to_value())).collect()
-            }
-            Some(Node::Array { .. }) => self.items().map(Self::to_value).collect(),
-            Some(Node::String(text)) => (*text).into(),
-            Some(Node::Static(StaticNode::Bool(flag))) => (*flag).into(),
-            Some(Node::Static(StaticNode::I64(number))) => (*number).into(),
-            Some(Node::Static(StaticNode::U64(number))) => (*number).into(),
-            Some(Node::Static(StaticNode::F64(number))) => (*number).into(),
-            _ => serde_json::Value::Null,
+        match self.first_byte() {
+            Some(b'{') => self.members().map(|(key, value)| (key, value.to_value())).collect(),
+            Some(b'[') => self.items().map(Self::to_value).collect(),
+            Some(b'"') => self.str().into(),
+            _ => serde_json::from_slice(self.scalar().unwrap_or_default()).unwrap_or_default(),
         }
     }
 
+    /// It tells the type.
     #[inline]
-    fn split_off(self, nodes: &mut &'a [Node<'a>]) -> Option<Self> {
-        let length = match nodes.first()? {
-            Node::Object { count, .. } | Node::Array { count, .. } => count + 1,
-            _ => 1,
-        };
-        nodes.split_off(..length).map(|value| {
-            Self(
-                value,
-                #[cfg(debug_assertions)]
-                self.1,
-            )
+    fn first_byte(self) -> Option<u8> {
+        Some(self.record.bytes[self.nodes.first()?.value.range().start])
+    }
+
+    /// The spelling of a value that holds no other.
+    fn scalar(self) -> Option<&'a [u8]> {
+        let [node] = self.nodes else { return None };
+        Some(&self.record.bytes[node.value.range()])
+    }
+
+    /// What it holds, if it opens with this bracket.
+    #[inline]
+    fn parts(self, opener: u8) -> impl Iterator<Item = Self> {
+        let mut rest = if self.first_byte() == Some(opener) { &self.nodes[1..] } else { &[] };
+        std::iter::from_fn(move || {
+            let nodes = rest.split_off(..rest.first()?.size as usize)?;
+            Some(Self { nodes, ..self })
         })
     }
 }
 
-/// Parses the first value in `input` and hands `read` its wanted parts and the offset of its end.
-pub(crate) fn parse<T>(
-    input: &[u8],
-    shape: &'static Shape,
-    read: impl FnOnce(Json, usize) -> T,
-) -> Result<T, Fault> {
+/// Parses the first value in `input`, and hands it to `read` with the offset of its end.
+pub(crate) fn parse<T>(input: &[u8], read: impl FnOnce(Json, usize) -> T) -> Result<T, Fault> {
     /// Buffers that one huge record has blown up are not worth keeping.
-    const MAX_KEPT: usize = 1 << 20;
+    const MAX_KEPT: usize = 1 << 15;
+    type Buffers = Box<(Vec<Node>, Decoded)>;
     thread_local! {
         // A stack, since a record may hold JSON inside a string.
-        #[allow(clippy::vec_box)]
-        static IDLE: RefCell<Vec<Box<Scratch>>> = const { RefCell::new(Vec::new()) };
+        static IDLE: RefCell<Vec<Buffers>> = const { RefCell::new(Vec::new()) };
     }
-    let mut scratch = IDLE.with_borrow_mut(Vec::pop).unwrap_or_default();
-    let result = scratch.parse(input, shape, read);
-    if scratch.copy.capacity() <= MAX_KEPT {
-        IDLE.with_borrow_mut(|idle| idle.push(scratch));
+    let mut buffers = IDLE.with_borrow_mut(Vec::pop).unwrap_or_default();
+    let (nodes, decoded) = &mut *buffers;
+    let result = outline(input, nodes)
+        .map(|end| read(Json { record: &Record { bytes: input, decoded }, nodes }, end));
+    if nodes.capacity() <= MAX_KEPT {
+        decoded.as_mut().clear();
+        IDLE.with_borrow_mut(|idle| idle.push(buffers));
     }
     result
 }
 
 /// Reads JSON that lies inside a string of a record.
 pub(crate) fn parse_nested<T>(text: &str, read: impl FnOnce(Json) -> Option<T>) -> Option<T> {
-    parse(text.as_bytes(), &Shape::All, |json, _| read(json)).ok()?
-}
-
-#[derive(Default)]
-struct Scratch {
-    copy: Vec<u8>,
-    buffers: Buffers,
-    tape: Option<Tape<'static>>,
-}
-
-impl Scratch {
-    fn parse<T>(
-        &mut self,
-        input: &[u8],
-        shape: &'static Shape,
-        read: impl FnOnce(Json, usize) -> T,
-    ) -> Result<T, Fault> {
-        self.copy.clear();
-        let end = field_filter::filter(input, shape, &mut self.copy)?;
-        let mut tape = self.tape.take().unwrap_or_else(Tape::null).reset();
-        let mut repaired;
-        let suspect = has_surrogate(&self.copy);
-        if suspect || simd_json::fill_tape(&mut self.copy, &mut self.buffers, &mut tape).is_err() {
-            // The parser works in place, so the copy may be spoilt.
-            repaired = Vec::new();
-            field_filter::filter(input, shape, &mut repaired)?;
-            repaired = repair(&repaired).ok_or(Fault::NotJson)?;
-            simd_json::fill_tape(&mut repaired, &mut self.buffers, &mut tape)
-                .map_err(|_| Fault::NotJson)?;
-        }
-        let result = read(
-            Json(
-                &tape.0,
-                #[cfg(debug_assertions)]
-                shape,
-            ),
-            end,
-        );
-        self.tape = Some(tape.reset());
-        Ok(result)
-    }
-}
-
-/// simd-json reads some lone surrogates as NUL instead of refusing them.
-fn has_surrogate(json: &[u8]) -> bool {
-    static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(br"\u"));
-    ESCAPE.find_iter(json).any(|at| {
-        matches!(json[at..], [_, b'u', b'd' | b'D', b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F', ..])
-    })
+    parse(text.as_bytes(), |json, _| read(json)).ok()?
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use serde_json::Value;
+
     use super::*;
 
     fn text_of(json: &[u8]) -> String {
-        parse(json, &Shape::All, |json, _| json.text("t").to_owned()).unwrap()
+        parse(json, |json, _| json.text("t").to_owned()).unwrap()
     }
 
     #[test]
     fn repairs_strings_and_keeps_what_is_sound() {
-        assert_eq!(text_of(br#"{"t":"a\ud83d b \ud83d\ude00"}"#), "a��� b 😀");
-        assert_eq!(text_of(br#"{"t":"a\ude00\ud83d"}"#), "a������");
+        assert_eq!(text_of(br#"{"t":"a\ud83d b \ud83d\ude00"}"#), "a� b 😀");
+        assert_eq!(text_of(br#"{"t":"a\ude00\ud83d"}"#), "a��");
         assert_eq!(text_of(b"{\"t\":\"a\xff\tb\"}"), "a\u{fffd}\tb");
-        assert_eq!(text_of(br#"{"t":"C:\dev \u12 \\ud83d"}"#), r"C:\dev \u12 \\ud83d");
+        assert_eq!(text_of(br#"{"t":"C:\dev \u12 \\ud83d"}"#), r"C:\dev \u12 \ud83d");
+        assert_eq!(text_of(br#"{"t":"\b\f\r\t\/\u00E9\u0000"}"#), "\u{8}\u{c}\r\t/é\0");
         assert_eq!(text_of(b"{\"t\":\"first\",\"t\":\"\xff\"}"), "first");
         assert_eq!(text_of(br#"{"n":999999999999999999999999999999,"t":"ok"}"#), "ok");
     }
@@ -241,10 +259,44 @@ mod tests {
     }
 
     #[test]
-    #[cfg(debug_assertions)]
-    #[should_panic = "`b` is read, but"]
-    fn reading_a_member_that_is_filtered_out_is_loud_though_the_record_lacks_it() {
-        const SHAPE: Shape = field_filter::only(&[("a", field_filter::only(&[]))]);
-        let _ = parse(b"{}", &SHAPE, |json, _| json.get("a").flag("b"));
+    fn a_key_is_found_only_if_every_byte_is_the_same() {
+        for length in 0..20 {
+            let key = &"aaaaaaaaaaaaaaaaaaaa"[..length];
+            let near = (0..length).map(|at| format!(r#""{}b{}":0,"#, &key[..at], &key[at + 1..]));
+            let record = format!(r#"{{{}"{key}a":0,"{key}":1}}"#, near.collect::<String>());
+            assert_eq!(parse_nested(&record, |json| json.get(key).number()), Some(1));
+        }
+    }
+
+    fn any_value() -> impl Strategy<Value = Value> {
+        const TEXT: &str = r#"(["\\\na{:é😀]|b{40}){0,6}"#;
+        let scalar = prop_oneof![
+            any::<Option<bool>>().prop_map(Value::from),
+            any::<i64>().prop_map(Value::from),
+            any::<i16>().prop_map(|it| Value::from(f64::from(it) / 4.0)),
+            TEXT.prop_map(Value::from),
+        ];
+        scalar.prop_recursive(4, 40, 6, |inner| {
+            prop_oneof![
+                vec(inner.clone(), 0..6).prop_map(Value::from),
+                vec((TEXT, inner), 0..6).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn reads_what_a_full_parser_reads(value in any_value(), is_indented: bool) {
+            let text = if is_indented { format!("{value:#}") } else { value.to_string() };
+            let read = parse(text.as_bytes(), |json, end| {
+                for (key, member) in value.as_object().into_iter().flatten() {
+                    assert_eq!(&json.under(key).to_value(), member);
+                }
+                (json.to_value(), end)
+            });
+            prop_assert_eq!(read, Ok((value, text.len())));
+        }
     }
 }

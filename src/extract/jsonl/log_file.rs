@@ -96,7 +96,7 @@ impl LogFile {
     }
 
     /// A private copy of a JSON document, with each item of its `list` on a line. The original is
-    /// never mapped, since its client rewrites it in place.
+    /// read only once, since its client rewrites it in place.
     pub(crate) fn into_lines(self, list: &str) -> Result<Self> {
         let copy = || {
             if self.length > MAX_DOCUMENT {
@@ -123,20 +123,6 @@ impl LogFile {
             work(&mut BufReader::new(file))
         };
         self.with_file(read).map_err(|cause| self.error(cause))
-    }
-
-    /// The offset after the first newline in `from..until`.
-    pub(crate) fn next_line_start(&self, from: u64, until: u64) -> io::Result<Option<u64>> {
-        let (mut offset, mut block) = (from, 4096);
-        while offset < until {
-            let bytes = self.read_at(offset, block.min(until - offset) as usize)?;
-            if let Some(newline) = memchr::memchr(b'\n', &bytes) {
-                return Ok(Some(offset + newline as u64 + 1));
-            }
-            offset += bytes.len() as u64;
-            block = (block * 2).min(1 << 16);
-        }
-        Ok(None)
     }
 
     pub(crate) fn error(&self, cause: io::Error) -> Error {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -10,16 +9,14 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::dialect::{Dialect, Meaning, Reading};
-use super::field_filter::{Shape, end_of_value};
+use super::json;
+use super::lines::each_line;
 use super::log_file::LogFile;
 use super::tokens::Fault;
-use super::{json, mapping};
 use crate::Result;
 use crate::extract::command_line::Analyses;
 use crate::trace::{LogSummary, Quote, Source, Unreadable};
 
-/// The longest line that is read.
-pub(crate) const MAX_LINE: u64 = 64 << 20;
 /// How many chunks for each thread may be read ahead of the fold.
 const CHUNKS_AHEAD: usize = 8;
 
@@ -27,15 +24,13 @@ const CHUNKS_AHEAD: usize = 8;
 #[derive(Clone, Copy)]
 pub(crate) struct ScanOptions {
     pub chunk_size: u64,
-    /// Parse only the members that the client's shape names.
-    pub filter_fields: bool,
     /// Told the bytes read and the bytes in all, now and then.
     pub progress: Option<fn(u64, u64)>,
 }
 
 impl Default for ScanOptions {
     fn default() -> Self {
-        Self { chunk_size: 2 << 20, filter_fields: true, progress: None }
+        Self { chunk_size: 2 << 20, progress: None }
     }
 }
 
@@ -118,12 +113,12 @@ impl Logs {
         let found = file.read_at(quote.offset, quote.length as usize).ok().and_then(|raw| {
             let read = |record: json::Json, _| {
                 let last_folder = &mut Arc::default();
-                let mut reading = scanner.reading(&raw, quote.offset, true, last_folder);
+                let mut reading = scanner.reading(&raw, quote.offset, last_folder);
                 reading.wanted = Some(quote.index);
                 D::read(record, &mut reading);
                 reading.found
             };
-            json::parse(&raw, scanner.shape::<D>(true), read).ok()?
+            json::parse(&raw, read).ok()?
         });
         found.unwrap_or_else(|| "[the log changed while it was being read]".to_owned())
     }
@@ -186,36 +181,16 @@ impl<'a> Scanner<'a> {
     fn chunk<D: Dialect>(&self, index: u64) -> io::Result<Chunk<D::Event>> {
         let (lines, events, unreadable, unknown, last_folder) = Default::default();
         let mut chunk = Chunk { lines, events, unreadable, unknown, last_folder };
-        let Some(range) = self.bounds(index)? else { return Ok(chunk) };
-        let map = self.file.with_file(|file| mapping::map(file, range.clone()))?;
-        let mut start = 0;
-        while start < map.len() {
-            let end =
-                memchr::memchr(b'\n', &map[start..]).map_or(map.len(), |length| start + length);
+        let size = self.options.chunk_size;
+        let take = |offset, line: Result<&[u8], Fault>| {
             chunk.lines += 1;
-            if let Err(fault) =
-                self.line::<D>(&map[start..end], range.start + start as u64, &mut chunk)
-            {
+            if let Err(fault) = line.and_then(|line| self.line::<D>(line, offset, &mut chunk)) {
                 chunk.unreadable.push((chunk.lines, fault.phrase()));
             }
-            start = end + 1;
-        }
+        };
+        let stretch = index * size..(index + 1) * size;
+        self.file.with_file(|file| each_line(file, self.file.length, stretch, take))?;
         Ok(chunk)
-    }
-
-    /// From the first line start in a stretch to the end of its last line, or to the point
-    /// where that line is known to be too long.
-    fn bounds(&self, index: u64) -> io::Result<Option<Range<u64>>> {
-        let from = index * self.options.chunk_size;
-        let until = self.file.length.min(from + self.options.chunk_size);
-        if from >= until {
-            return Ok(None);
-        }
-        let start =
-            if from == 0 { Some(0) } else { self.file.next_line_start(from - 1, until - 1)? };
-        let Some(start) = start else { return Ok(None) };
-        let farthest = self.file.length.min(until + MAX_LINE + 1);
-        Ok(Some(start..self.file.next_line_start(until - 1, farthest)?.unwrap_or(farthest)))
     }
 
     /// Reads the records of a line. A crash can leave several on one, the first of them torn.
@@ -225,9 +200,6 @@ impl<'a> Scanner<'a> {
         offset: u64,
         chunk: &mut Chunk<D::Event>,
     ) -> Result<(), Fault> {
-        if line.len() as u64 > MAX_LINE {
-            return Err(Fault::TooLong);
-        }
         let mut at = padding(line);
         while at < line.len() {
             match self.record::<D>(&line[at..], offset + at as u64, chunk) {
@@ -255,47 +227,22 @@ impl<'a> Scanner<'a> {
         if bytes.first() != Some(&b'{') {
             return Err(Fault::NotAnObject);
         }
-        if self.options.filter_fields && D::is_idle(bytes) {
-            return end_of_value(bytes);
-        }
-        let mut read = |whole: bool| {
-            json::parse(bytes, self.shape::<D>(whole), |record, length| {
-                let mut reading =
-                    self.reading(&bytes[..length], offset, whole, &mut chunk.last_folder);
-                (D::read(record, &mut reading), length)
-            })
-        };
-        let (meaning, length) = match read(!self.options.filter_fields)? {
-            (Meaning::NeedsWhole, _) => read(true)?,
-            known => known,
-        };
-        match meaning {
-            Meaning::Event(event) => chunk.events.push((chunk.lines, event)),
-            Meaning::Unknown(name) => *chunk.unknown.entry(name).or_default() += 1,
-            Meaning::Nothing | Meaning::NeedsWhole => {}
-        }
-        Ok(length)
+        json::parse(bytes, |record, length| {
+            let mut reading = self.reading(&bytes[..length], offset, &mut chunk.last_folder);
+            match D::read(record, &mut reading) {
+                Meaning::Event(event) => chunk.events.push((chunk.lines, event)),
+                Meaning::Unknown(name) => *chunk.unknown.entry(name).or_default() += 1,
+                Meaning::Nothing => {}
+            }
+            length
+        })
     }
 
-    fn shape<D: Dialect>(&self, whole: bool) -> &'static Shape {
-        match (self.options.filter_fields, whole) {
-            (false, _) => &Shape::All,
-            (true, true) => D::WHOLE,
-            (true, false) => D::SHAPE,
-        }
-    }
-
-    fn reading(
-        &self,
-        raw: &'a [u8],
-        offset: u64,
-        whole: bool,
-        last_folder: &'a mut Arc<str>,
-    ) -> Reading<'a> {
+    fn reading(&self, raw: &'a [u8], offset: u64, last_folder: &'a mut Arc<str>) -> Reading<'a> {
         let next =
             Quote { slot: self.slot, log: self.log, offset, length: raw.len() as u32, index: 0 };
         let (log_path, analyses) = (&self.file.path, self.analyses);
-        Reading { raw, whole, log_path, next, wanted: None, found: None, analyses, last_folder }
+        Reading { raw, log_path, next, wanted: None, found: None, analyses, last_folder }
     }
 }
 

@@ -10,13 +10,11 @@ use std::path::Path;
 use memchr::memmem::{Finder, find_iter};
 use rayon::prelude::*;
 
-use super::field_filter::end_of_value;
+use super::lines::{BLOCK, MAX_LINE};
 use super::log_file::{MAX_SPOOLED, ZSTD_MAGIC, unpacked};
-use super::scan::MAX_LINE;
+use super::outline::end_of_value;
 use super::tokens::{Fault, without_open_scalar};
 
-/// Small enough to stay in the processor's cache while each key is sought in it.
-const BLOCK: usize = 128 << 10;
 /// The share of a large log that one thread takes.
 const STRETCH: u64 = 16 << 20;
 

@@ -6,7 +6,7 @@ use super::words::{self, Turn};
 use super::{output, tools};
 use crate::extract::acts::{self, Act, Acts, Call, Context, Entry, Reply, Verdict};
 use crate::extract::command_line::{Key, key_of, key_of_both};
-use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, Shape};
+use crate::extract::jsonl::{Dialect, Json, Meaning, Reading};
 use crate::shell::listed;
 
 /// Messages and parts that hold nothing of the work, or only the model's summary of it.
@@ -56,8 +56,6 @@ impl Dialect for OpenCode {
     type Event = Record;
 
     const OPENER: &'static [u8] = br#"{"id":"msg_"#;
-    const SHAPE: &'static Shape = &Shape::All;
-
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
         let info = if record.get("info").is_object() { record.get("info") } else { record };
         if record.get("messages").exists() {
@@ -128,7 +126,7 @@ impl Message {
         for part in parts.items() {
             let (state, own) = (part.get("state"), part.get("time"));
             let times = if own.exists() { own } else { state.get("time") };
-            let time = |keys: &[&str]| keys.iter().find_map(|key| times.get(key).number());
+            let time = |keys: &[&'static str]| keys.iter().find_map(|key| times.get(key).number());
             let start = time(&["start", "ran", "created"]);
             match part.text("type") {
                 "text" if !part.flag("synthetic") && !part.flag("ignored") => {

@@ -9,8 +9,7 @@ pub(super) use record::Pi;
 use std::io;
 use std::path::Path;
 
-use super::jsonl::Shape::{self, All};
-use super::jsonl::{Ends, Json, Logs, MAIN_LOG, only};
+use super::jsonl::{Ends, Json, Logs, MAIN_LOG};
 use super::paths::files_in;
 use super::reader::{Candidate, Reader, Role, Sign, Store, not_a_log};
 use super::recorder::Recorder;
@@ -24,14 +23,9 @@ impl Reader for Pi {
     }
 
     fn look_at(&self, address: Address) -> io::Result<Candidate> {
-        const OPENING: Shape = only(&[
-            ("type", All),
-            ("cwd", All),
-            ("message", only(&[("toolsAdded", only(&[("name", All)]))])),
-        ]);
         let (mut ends, mut cwd) = (Ends::of(&address.path)?, String::new());
         // The first message lists the tools that the agent was given.
-        let read_only = ends.first(&OPENING, |record| {
+        let read_only = ends.first(|record| {
             if record.text("type") == "session" {
                 record.text("cwd").clone_into(&mut cwd);
             }

@@ -5,8 +5,7 @@ use smallvec::smallvec;
 use super::tools;
 use crate::extract::acts::{self, Act, Acts, Context, Entry};
 use crate::extract::command_line::{Key, key_of, key_of_both};
-use crate::extract::jsonl::Shape::{self, All, Presence};
-use crate::extract::jsonl::{Dialect, Json, Meaning, Reading, only};
+use crate::extract::jsonl::{Dialect, Json, Meaning, Reading};
 use crate::extract::markup::{IMAGE, without_host_text};
 use crate::shell::listed;
 use crate::trace::{PromptKind, Text};
@@ -33,44 +32,10 @@ pub(super) enum Link {
     Stream,
 }
 
-const BLOCK: Shape = only(&[
-    ("type", All),
-    ("text", Shape::Initial),
-    ("id", All),
-    ("name", All),
-    ("arguments", only(&[("command", All), ("path", All), ("file_path", All)])),
-]);
-
-const MESSAGE: Shape = only(&[
-    ("role", All),
-    ("content", BLOCK),
-    ("toolCallId", All),
-    ("toolName", All),
-    ("isError", All),
-    (
-        "details",
-        only(&[
-            ("patch", Presence),
-            ("diff", Presence),
-            ("results", only(&[("messages", Presence)])),
-        ]),
-    ),
-    ("nestedCalls", Presence),
-]);
-
 impl Dialect for Pi {
     type Event = Record;
 
     const OPENER: &'static [u8] = br#"{"type":"message","id":"#;
-
-    const SHAPE: &'static Shape = &only(&[
-        ("type", All),
-        ("id", All),
-        ("parentId", All),
-        ("timestamp", All),
-        ("cwd", All),
-        ("message", MESSAGE),
-    ]);
 
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
         let (id, message) = (record.get("id").str().map(key_of), record.get("message"));
@@ -84,7 +49,6 @@ impl Dialect for Pi {
                 let [id, cwd] = ["id", "cwd"].map(|key| record.text(key).to_owned());
                 smallvec![Act::Context(Box::new(Context { id, cwd, ..Context::default() }))]
             }
-            "message" if !reading.whole && needs_whole(message) => return Meaning::NeedsWhole,
             "message" => {
                 let mut acts = acts_of(message, reading);
                 acts.extend(subagents(message, id.unwrap_or(time as Key), time, reading));
@@ -100,21 +64,6 @@ impl Dialect for Pi {
         let role = message.text("role");
         let is_working = matches!(role, "toolResult" | "assistant").then(|| role == "toolResult");
         Meaning::Event(Record { entry: Entry { id, agent: None, time, acts }, link, is_working })
-    }
-}
-
-fn needs_whole(message: Json) -> bool {
-    match message.text("role") {
-        "assistant" => {
-            message.get("content").items().any(|it| it.text("name").starts_with("mcp__"))
-        }
-        "toolResult" => {
-            let mut children = message.get("details").get("results").items();
-            message.flag("isError")
-                || message.get("nestedCalls").exists()
-                || children.any(|it| it.get("messages").exists())
-        }
-        role => role != "system",
     }
 }
 
