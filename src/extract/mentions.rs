@@ -36,8 +36,9 @@ impl Mentions {
         };
         let stretches: Vec<_> = logs.flat_map(stretches).collect();
         let mut sought: Vec<_> = words.iter().map(|&word| (word, 0)).collect();
-        let (mut places, mut rest, mut wave) = (Vec::new(), &stretches[..], 8);
-        while !sought.is_empty() && !rest.is_empty() {
+        let (mut places, mut waves) =
+            (Vec::new(), stretches.chunks(4 * rayon::current_num_threads()));
+        while let Some(wave) = waves.next().filter(|_| !sought.is_empty()) {
             let needles = Needles::new(sought.iter().map(|&(word, _)| word));
             let search = |(log, file, range): &(LogKey, &LogFile, Range<u64>)| {
                 let (mut found, mut counts) = (Vec::new(), vec![0; sought.len()]);
@@ -57,14 +58,11 @@ impl Mentions {
                 }
                 found
             };
-            let now;
-            (now, rest) = rest.split_at(wave.min(rest.len()));
-            for (word, log, offset) in now.par_iter().flat_map_iter(search).collect::<Vec<_>>() {
+            for (word, log, offset) in wave.par_iter().flat_map_iter(search).collect::<Vec<_>>() {
                 sought[word].1 += 1;
                 places.extend((sought[word].1 <= ENOUGH).then_some((log, offset)));
             }
             sought.retain(|&(_, count)| count < ENOUGH);
-            wave = (wave * 2).min(32);
         }
         places.sort_unstable();
         Self(places)

@@ -16,8 +16,8 @@ const PROBES: usize = 8;
 pub(crate) struct Needles<'w> {
     /// Sorted, so that the many words with one piece need not be tried in turn.
     words: Vec<Word<'w>>,
-    /// Keeps the bytes of a piece, of the eight that a probe loads.
-    piece_mask: u64,
+    /// Hashes a piece. Its low bits are 0, so that the rest of the eight bytes loaded drop out.
+    factor: u64,
     stride: usize,
     /// Says no to nearly every probe, from the processor's nearest caches.
     filter: Box<[bool; 1 << FILTER_BITS]>,
@@ -42,14 +42,14 @@ impl<'w> Needles<'w> {
         let piece = (start / 2).min(8);
         let mut needles = Self {
             words: Vec::new(),
-            piece_mask: u64::MAX >> (64 - 8 * piece),
+            factor: 0x9e37_79b9_7f4a_7c15 << (64 - 8 * piece),
             stride: start - piece + 1,
             filter: Box::new([false; 1 << FILTER_BITS]),
             pieces: FxHashMap::default(),
         };
         for (bytes, index) in sorted {
             for offset in 0..needles.stride {
-                let piece = load(&bytes[offset..]) & needles.piece_mask;
+                let piece = needles.piece(&bytes[offset..]);
                 needles.filter[slot(piece)] = true;
                 *needles.pieces.entry(piece).or_default() |= 1 << offset;
             }
@@ -57,6 +57,12 @@ impl<'w> Needles<'w> {
             needles.words.push(Word { bytes, index, shorter });
         }
         needles
+    }
+
+    /// Stands for the piece at the start of `bytes`: no two have the same.
+    #[inline(always)]
+    fn piece(&self, bytes: &[u8]) -> u64 {
+        load(bytes).wrapping_mul(self.factor)
     }
 
     /// The positions in `words` of those that `text` starts with, longest first.
@@ -72,7 +78,7 @@ impl<'w> Needles<'w> {
         while at < bytes.len() {
             at = self.next_block_with_a_hit(bytes, at);
             for at in (at..bytes.len()).step_by(self.stride).take(PROBES) {
-                let piece = load(&bytes[at..]) & self.piece_mask;
+                let piece = self.piece(&bytes[at..]);
                 if self.filter[slot(piece)] && !self.words_at(bytes, at, piece, &mut found) {
                     return;
                 }
@@ -86,9 +92,7 @@ impl<'w> Needles<'w> {
     fn next_block_with_a_hit(&self, bytes: &[u8], mut at: usize) -> usize {
         let offsets: [u8; PROBES] = std::array::from_fn(|probe| (probe * self.stride) as u8);
         while let Some(block) = bytes[at..].first_chunk::<{ 256 + 8 }>() {
-            let hits = |offset: &u8| {
-                self.filter[slot(load(&block[usize::from(*offset)..]) & self.piece_mask)]
-            };
+            let hits = |offset: &u8| self.filter[slot(self.piece(&block[usize::from(*offset)..]))];
             if offsets.iter().fold(false, |any, offset| any | hits(offset)) {
                 break;
             }
@@ -132,7 +136,7 @@ fn load(bytes: &[u8]) -> u64 {
 
 #[inline(always)]
 fn slot(piece: u64) -> usize {
-    (piece.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS)) as usize
+    (piece >> (64 - FILTER_BITS)) as usize
 }
 
 #[cfg(test)]
