@@ -15,7 +15,7 @@ use super::reply::{Extra, Reply};
 use super::tasks::{self, Tasks};
 use super::words::Words;
 use crate::extract::command_line::{Key, key_of_both};
-use crate::extract::jsonl::MAIN_LOG;
+use crate::extract::jsonl::{Batch, MAIN_LOG};
 use crate::extract::mcp::Deed;
 use crate::extract::recorder::{MAIN_AGENT, Moment, Place, Recorder};
 use crate::shell::paths;
@@ -90,9 +90,11 @@ impl Fold {
             if !self.logged_subagents.contains(&id) && self.chains.is_empty() {
                 let agent = self.recorder.add_subagent(records[0].2.time);
                 self.recorder.agents[agent as usize].comes_last = true;
-                records
-                    .into_iter()
-                    .for_each(|(log, line, record)| self.take_for(Some(agent), log, line, record));
+                for (log, line, record) in records {
+                    if self.is_new(&record) {
+                        self.take_for(Some(agent), log, line, record);
+                    }
+                }
             }
         }
         self.recorder.trace.prompts.extend(std::mem::take(&mut self.queue).into_prompts());
@@ -112,17 +114,21 @@ impl Fold {
         trace.asides.extend(drafts.map(|edit| Aside { step: edit.step, text: edit.hunks }));
     }
 
-    pub(super) fn take(&mut self, log: u32, line: u32, mut record: Record) {
-        match record.relayed_for.take() {
-            Some(id) => self.relayed.entry(id).or_default().push((log, line, record)),
-            None => self.take_for(None, log, line, record),
+    pub(super) fn take(&mut self, log: u32, records: &mut Batch<Record>) {
+        records.retain(|(_, record)| record.relayed_for.is_some() || self.is_new(record));
+        for (line, mut record) in records.drain(..) {
+            match record.relayed_for.take() {
+                Some(id) => self.relayed.entry(id).or_default().push((log, line, record)),
+                None => self.take_for(None, log, line, record),
+            }
         }
     }
 
+    fn is_new(&mut self, record: &Record) -> bool {
+        record.uuid.is_none_or(|uuid| self.seen.insert(uuid))
+    }
+
     fn take_for(&mut self, agent: Option<u32>, log: u32, line: u32, record: Record) {
-        if record.uuid.is_some_and(|uuid| !self.seen.insert(uuid)) {
-            return;
-        }
         let identity = record.uuid.map_or(0, |uuid| key_of_both(uuid, record.time));
         let is_queue = matches!(record.parts.first(), Some(Part::Queue(_)));
         let agent = agent.or(is_queue.then_some(MAIN_AGENT));

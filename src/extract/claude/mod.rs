@@ -92,7 +92,7 @@ impl Reader for Claude {
 
     fn read(&self, logs: &mut Logs) -> Result<Recorder> {
         let mut fold = fold::Fold::default();
-        logs.scan::<Self>(MAIN_LOG, |line, record| fold.take(MAIN_LOG, line, record))?;
+        logs.scan_in_batches::<Self>(MAIN_LOG, |batch| fold.take(MAIN_LOG, batch))?;
 
         let main = logs.file(MAIN_LOG).path.clone();
         let mut waiting = files::subagents_of(&main);
@@ -102,7 +102,7 @@ impl Reader for Claude {
                     Ok(file) => {
                         let log = logs.add(file);
                         fold.enter_subagent_log(files::subagent_id(&path));
-                        logs.scan::<Self>(log, |line, record| fold.take(log, line, record))?;
+                        logs.scan_in_batches::<Self>(log, |batch| fold.take(log, batch))?;
                     }
                     Err(error) => fold.recorder.gap(error.to_string()),
                 }

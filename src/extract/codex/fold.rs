@@ -17,7 +17,7 @@ use super::repeats::Repeats;
 use super::tools::{Call, Execution, FileChange, PatchResult};
 use super::words::{Message, PlanStep, Voice};
 use crate::extract::command_line::{CommandLine, Key, key_of, key_of_both};
-use crate::extract::jsonl::MAIN_LOG;
+use crate::extract::jsonl::{Batch, MAIN_LOG};
 use crate::extract::mcp::Deed;
 use crate::extract::patch::{self, PatchedFile};
 use crate::extract::recorder::{MAIN_AGENT, Moment, Place, Recorder};
@@ -29,6 +29,12 @@ pub(super) struct Stretch {
     pub own: Range<u64>,
     /// The ordinal from which the user undid its turns.
     pub undone_from: u64,
+}
+
+impl Stretch {
+    fn owns(&self, record: &Record) -> bool {
+        record.ordinal.is_none_or(|it| self.own.contains(&it) || (it == 0 && record.is_context()))
+    }
 }
 
 #[derive(Default)]
@@ -81,18 +87,16 @@ impl Fold {
         fold
     }
 
-    pub(super) fn take(&mut self, stretch: &Stretch, line: u32, record: Record) {
-        let is_context = matches!(record.event, Event::Context { .. });
-        let is_own = record
-            .ordinal
-            .is_none_or(|ordinal| stretch.own.contains(&ordinal) || (is_context && ordinal == 0));
-        if !is_own || self.repeats.is_repeat(&record, line) {
-            return;
-        }
+    pub(super) fn take(&mut self, stretch: &Stretch, records: &mut Batch<Record>) {
+        records.retain(|(line, it)| stretch.owns(it) && !self.repeats.is_repeat(it, *line));
+        records.drain(..).for_each(|(line, record)| self.take_one(stretch, line, record));
+    }
+
+    fn take_one(&mut self, stretch: &Stretch, line: u32, record: Record) {
         if record.ordinal.is_some_and(|ordinal| ordinal >= stretch.undone_from) {
             self.undone_since.get_or_insert(self.commands.recorder.now());
         }
-        if !is_context {
+        if !record.is_context() {
             (self.history, self.has_begun) = (key_of_both(self.history, record.payload_key), true);
         }
         let place = Place {

@@ -80,6 +80,12 @@ pub(crate) struct Record {
     pub(super) event: Event,
 }
 
+impl Record {
+    pub(super) fn is_context(&self) -> bool {
+        matches!(self.event, Event::Context { .. })
+    }
+}
+
 /// What a `session_meta` says of its thread.
 pub(super) struct About {
     pub version: Option<String>,

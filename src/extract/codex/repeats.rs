@@ -24,9 +24,8 @@ impl Repeats {
         let is_out_of_place = record.time < self.latest_time
             || self.previous_was_repeat
             || self.previous == (record.key, line - 1);
-        let is_repeat = !matches!(record.event, Event::Context { .. })
-            && !self.seen.insert(record.key)
-            && (has_id || is_out_of_place);
+        let is_repeat =
+            !record.is_context() && !self.seen.insert(record.key) && (has_id || is_out_of_place);
         self.latest_time = self.latest_time.max(record.time);
         self.previous = (record.key, line);
         self.previous_was_repeat = is_repeat;

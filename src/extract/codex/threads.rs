@@ -44,7 +44,7 @@ fn record_thread(
     let history = history_of(logs, recorder, rollouts, log, agent)?;
     let mut fold = Fold::new(std::mem::take(recorder), agent);
     for stretch in history.into_iter().rev() {
-        logs.scan::<Codex>(stretch.log, |line, record| fold.take(&stretch, line, record))?;
+        logs.scan_in_batches::<Codex>(stretch.log, |batch| fold.take(&stretch, batch))?;
         fold.leave_log();
     }
     let subagents;

@@ -78,21 +78,32 @@ impl Logs {
         log: u32,
         mut fold: impl FnMut(u32, D::Event) + Send,
     ) -> Result<()> {
+        self.scan_in_batches::<D>(log, |batch| {
+            batch.drain(..).for_each(|(line, event)| fold(line, event))
+        })
+    }
+
+    /// The same, many at a time. Looked up in a loop of their own, their ids come from memory together.
+    pub(crate) fn scan_in_batches<D: Dialect>(
+        &mut self,
+        log: u32,
+        mut fold: impl FnMut(&mut Batch<D::Event>) + Send,
+    ) -> Result<()> {
         let (file, summary) = &mut self.files[log as usize];
         let scanner =
             Scanner { slot: self.slot, log, file, analyses: &self.analyses, options: self.options };
-        let mut merge = |chunk: Chunk<D::Event>| {
+        let mut merge = |mut chunk: Chunk<D::Event>| {
             let before = summary.lines;
             summary.lines = before.saturating_add(chunk.lines);
-            for (line, event) in chunk.events {
-                fold(before.saturating_add(line), event);
-            }
+            chunk.events.iter_mut().for_each(|(line, _)| *line = before.saturating_add(*line));
+            fold(&mut chunk.events);
             let shift =
                 |(line, why): (u32, _)| Unreadable { line: before.saturating_add(line), why };
             summary.unreadable.extend(chunk.unreadable.into_iter().map(shift));
             for (name, count) in chunk.unknown {
                 *self.unknown_records.entry(name).or_default() += count;
             }
+            chunk.events
         };
         scanner.scan::<D>(&mut merge).map_err(|cause| file.error(cause))?;
         if (self.slot, log) != (0, MAIN_LOG) {
@@ -130,10 +141,13 @@ impl Logs {
     }
 }
 
+/// Events with their lines.
+pub(crate) type Batch<E> = Vec<(u32, E)>;
+
 /// What one chunk held. Its lines count from 1.
 struct Chunk<E> {
     lines: u32,
-    events: Vec<(u32, E)>,
+    events: Batch<E>,
     unreadable: Vec<(u32, &'static str)>,
     unknown: BTreeMap<String, usize>,
     last_folder: Arc<str>,
@@ -149,24 +163,29 @@ struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     /// Whichever thread has read a chunk folds all that are due, while they are still in its cache.
-    fn scan<D: Dialect>(&self, merge: &mut (impl FnMut(Chunk<D::Event>) + Send)) -> io::Result<()> {
+    fn scan<D: Dialect>(
+        &self,
+        merge: &mut (impl FnMut(Chunk<D::Event>) -> Batch<D::Event> + Send),
+    ) -> io::Result<()> {
         let (length, size) = (self.file.length, self.options.chunk_size);
         if length <= size {
             // Starting threads would take longer than the work.
-            merge(self.chunk::<D>(0)?);
+            merge(self.chunk::<D>(0, Batch::new())?);
             return Ok(());
         }
-        let (ready, mut next) = (Mutex::new(BTreeMap::new()), 0);
+        let (ready, spent, mut next) = (Mutex::new(BTreeMap::new()), Mutex::new(Vec::new()), 0);
         let take = |index| locked(&ready).remove(&index);
         let fold_due = Mutex::new(|| {
             while let Some(chunk) = take(next) {
-                merge(chunk);
+                let batch = merge(chunk);
+                locked(&spent).push(batch);
                 next += 1;
                 self.options.progress.inspect(|tell| tell(length.min(next * size), length));
             }
         });
         (0..length.div_ceil(size)).par_bridge().try_for_each(|index| {
-            let chunk = self.chunk::<D>(index)?;
+            let batch = locked(&spent).pop().unwrap_or_default();
+            let chunk = self.chunk::<D>(index, batch)?;
             locked(&ready).insert(index, chunk);
             let is_far_ahead = locked(&ready).len() > CHUNKS_AHEAD * rayon::current_num_threads();
             let turn = if is_far_ahead { fold_due.lock().ok() } else { fold_due.try_lock().ok() };
@@ -178,8 +197,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads the lines that start in the `index`-th stretch of the file.
-    fn chunk<D: Dialect>(&self, index: u64) -> io::Result<Chunk<D::Event>> {
-        let (lines, events, unreadable, unknown, last_folder) = Default::default();
+    fn chunk<D: Dialect>(
+        &self,
+        index: u64,
+        mut events: Batch<D::Event>,
+    ) -> io::Result<Chunk<D::Event>> {
+        events.clear();
+        let (lines, unreadable, unknown, last_folder) = Default::default();
         let mut chunk = Chunk { lines, events, unreadable, unknown, last_folder };
         let size = self.options.chunk_size;
         let take = |offset, line: Result<&[u8], Fault>| {
