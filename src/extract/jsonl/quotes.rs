@@ -39,17 +39,19 @@ impl Quotes {
         let (mut window, mut is_open) = (self.window, self.bits != 0);
         loop {
             window = window.wrapping_add(WINDOW);
-            let mut bits = match input.get(window..) {
-                None => return Self { window, bits: 0 },
-                Some(rest) => match rest.first_chunk() {
-                    Some(bytes) => unescaped(bytes, &input[..window]),
-                    None => unescaped_at_end(rest, &input[..window]),
-                },
+            let Some((before, rest)) = input.split_at_checked(window) else {
+                return Self { window, bits: 0 };
             };
-            if bits == 0 {
-                continue;
-            }
-            if !is_open {
+            let mut bits = match rest.first_chunk() {
+                Some(bytes) if positions(bytes, b'"') == 0 => {
+                    // A long text, which `memchr` crosses with the widest vectors there are.
+                    window += memchr::memchr(b'"', &rest[WINDOW..]).unwrap_or(rest.len());
+                    continue;
+                }
+                Some(bytes) => unescaped(bytes, before),
+                None => unescaped_at_end(rest, before),
+            };
+            if !is_open && bits != 0 {
                 (bits, is_open) = (bits & (bits - 1), true);
             }
             if bits != 0 {
@@ -69,11 +71,7 @@ fn unescaped_at_end(rest: &[u8], before: &[u8]) -> u64 {
 /// A bit for each quote in `bytes`, which come after `before`.
 #[inline(always)]
 fn unescaped(bytes: &[u8; WINDOW], before: &[u8]) -> u64 {
-    let quotes = positions(bytes, b'"');
-    if quotes == 0 {
-        return 0;
-    }
-    let backslashes = positions(bytes, b'\\');
+    let (quotes, backslashes) = (positions(bytes, b'"'), positions(bytes, b'\\'));
     if backslashes == 0 && before.last() != Some(&b'\\') {
         return quotes;
     }
@@ -115,7 +113,7 @@ mod tests {
 
         #[test]
         fn finds_the_end_of_each_string(
-            texts in prop::collection::vec(r#"(["\\a]|\\{31,34}|b{30}){0,12}"#, 1..6),
+            texts in prop::collection::vec(r#"(["\\a]|\\{31,34}|b{30}|c{60,140}){0,12}"#, 1..6),
         ) {
             let input = serde_json::to_vec(&texts).unwrap();
             let (mut quotes, mut end) = (Quotes::ALL, 0);

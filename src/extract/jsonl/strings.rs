@@ -50,13 +50,14 @@ pub(super) fn decoded(spelt: &[u8]) -> String {
 fn copy_up_to_escape(rest: &mut &[u8], text: &mut Vec<u8>) -> bool {
     while let Some(step) = rest.first_chunk() {
         let escapes = u8x16::from_array(*step).simd_eq(u8x16::splat(b'\\')).to_bitmask();
-        let length = (escapes | 1 << STEP).trailing_zeros() as usize;
         text.extend_from_slice(step);
-        text.truncate(text.len() - STEP + length);
-        *rest = &rest[length..];
         if escapes != 0 {
+            let length = escapes.trailing_zeros() as usize;
+            text.truncate(text.len() - STEP + length);
+            *rest = &rest[length..];
             return true;
         }
+        *rest = &rest[STEP..];
     }
     while let [byte, after @ ..] = rest
         && *byte != b'\\'
