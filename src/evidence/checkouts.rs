@@ -31,9 +31,12 @@ impl Checkouts {
         self.named.is_empty()
     }
 
-    pub(super) fn open_early(&mut self, likely: Option<PathBuf>) {
-        self.opened
-            .extend(self.named.iter().chain(&likely).map(|root| (root.clone(), Repo::open(root))));
+    pub(super) fn open_early(&mut self, likely: Option<PathBuf>, commit: Option<&str>) {
+        for root in &self.named {
+            let repo = commit.map_or_else(|| Repo::open(root), |it| Repo::open_at(root, it));
+            self.opened.insert(root.clone(), repo);
+        }
+        self.opened.extend(likely.map(|root| (root.clone(), Repo::open(&root))));
     }
 
     /// The repositories, and the project of the first. The sessions' paths are moved into that.

@@ -17,7 +17,7 @@ pub(crate) use request::{Request, Start};
 pub(crate) use search::project;
 
 use crate::audit::{self, Audit, Lanes};
-use crate::extract::Sessions;
+use crate::extract::{Sessions, Stores};
 use crate::origin::{Bearing, Origins, Precedence};
 use crate::repo::{self, RepoState};
 use crate::settings::Settings;
@@ -50,10 +50,16 @@ impl Evidence {
     pub(crate) fn gather(start: impl Into<Start>, request: &Request) -> Result<Self> {
         let (start, mut checkouts) = (start.into(), Checkouts::named(request)?);
         let likely = checkouts.is_left_to_sessions().then(|| repos::likely_root(&start, request));
-        let ask_git = || checkouts.open_early(likely.flatten());
+        let ask_git = || checkouts.open_early(likely.flatten(), request.commit.as_deref());
         let mut session = rayon::join(ask_git, || opening::open(start, request)).1?;
-        let (mut repos, project) = checkouts.inspect(&mut session, request)?;
         let numbers: Vec<_> = session.trace.sources().map(|source| source.number).collect();
+        // Without a session the search is sure to come, so its list is made while git compares.
+        let list = |stores: &Stores| stores.sessions(request.client);
+        let (inspected, listing) = rayon::join(
+            || checkouts.inspect(&mut session, request),
+            || request.history.filter(|_| numbers.is_empty()).map(list),
+        );
+        let (mut repos, project) = inspected?;
         timing::cut_at_commit_time(&mut session, &numbers, &repos);
         repos.iter_mut().for_each(withheld::withhold_logs);
 
@@ -68,7 +74,7 @@ impl Evidence {
                 notes: &mut notes,
                 has_read: false,
             };
-            origins = search.widen(stores, origins);
+            origins = search.widen(|| listing.unwrap_or_else(|| list(stores)), origins);
         }
         timing::cut_after_commit_command(&mut session, &repos, &origins);
         withheld::withhold_older_work(

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::request::Request;
 use super::timing;
 use crate::client::Address;
-use crate::extract::{Candidate, Project, Sessions, Stores};
+use crate::extract::{Candidate, Listing, Project, Sessions};
 use crate::file_kind::is_generated;
 use crate::origin::{Origins, Precedence, Tracer};
 use crate::repo::{self, Repo, RepoState};
@@ -62,12 +62,12 @@ pub(super) struct Search<'s> {
 
 impl Search<'_> {
     /// Adds the sessions that explain more than `origins` does, and gives the origins then.
-    pub(super) fn widen(mut self, stores: &Stores, mut origins: Origins) -> Origins {
+    pub(super) fn widen(mut self, list: impl FnOnce() -> Listing, mut origins: Origins) -> Origins {
         let known = self.numbers();
         if !known.is_empty() && self.open_lines(&origins).is_empty() {
             return origins;
         }
-        let mut listing = stores.sessions(self.request.client);
+        let mut listing = list();
         if let Some(end) = timing::end_of(self.repos) {
             listing.keep_before(end);
         }

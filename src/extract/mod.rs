@@ -44,4 +44,4 @@ pub(crate) use quoted_logs::is_part_of_log;
 pub(crate) use reader::{Candidate, Store, Tie};
 pub(crate) use recognise::{has_caught_up, is_log, sessions_in, starting_folder};
 pub(crate) use sessions::Sessions;
-pub(crate) use stores::Stores;
+pub(crate) use stores::{Listing, Stores};

@@ -72,26 +72,37 @@ pub(crate) struct Repo {
     status: Status,
     /// The files whose changes the index hides, and which are looked at all the same.
     hidden: BTreeSet<PathBuf>,
-    /// HEAD's newest commits.
+    /// HEAD's newest commits, unless others were named beforehand.
     recent: Vec<Commit>,
+    /// Those, with the [`Request::commit`] that names them.
+    named: Option<(String, span::Span)>,
 }
 
 impl Repo {
     /// Reads the settings and the status of the repository whose top folder is `root`.
     pub(crate) fn open(root: &Path) -> Result<Self> {
-        let plain = Git::new(root);
-        let look = || {
-            let (mut git, settings) = (plain.clone(), plain.settings()?);
-            git.disarm_filters(&settings);
-            let hidden = index::hidden_files(&git, &settings)?;
-            if !hidden.is_empty() {
-                index::reveal(&mut git, &hidden)?;
-            }
-            Ok(Self { status: Status::read(&git)?, git, settings, hidden, recent: Vec::new() })
-        };
-        let (repo, recent): (Result<_>, _) =
-            side_by_side(look, || history::recent(&plain, span::RECENT));
+        let git = Git::new(root);
+        let (repo, recent) =
+            side_by_side(|| Self::look(&git), || history::recent(&git, span::RECENT));
         repo.and_then(|repo| Ok(Self { recent: recent?, ..repo }))
+    }
+
+    /// The same for a [`Request::commit`], which is looked up meanwhile.
+    pub(crate) fn open_at(root: &Path, commit: &str) -> Result<Self> {
+        let git = Git::new(root);
+        let (repo, span) = side_by_side(|| Self::look(&git), || span::of_commits(&git, commit));
+        repo.and_then(|repo| Ok(Self { named: Some((commit.to_owned(), span?)), ..repo }))
+    }
+
+    fn look(plain: &Git) -> Result<Self> {
+        let (mut git, settings) = (plain.clone(), plain.settings()?);
+        git.disarm_filters(&settings);
+        let hidden = index::hidden_files(&git, &settings)?;
+        if !hidden.is_empty() {
+            index::reveal(&mut git, &hidden)?;
+        }
+        let status = Status::read(&git)?;
+        Ok(Self { git, settings, status, hidden, recent: Vec::new(), named: None })
     }
 
     /// The repository's other worktrees, the main checkout among them.

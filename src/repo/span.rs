@@ -16,7 +16,7 @@ const BEFORE: usize = 100;
 pub(super) const RECENT: usize = BEFORE + 28;
 
 /// See [`super::RepoState`] for the fields.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Span {
     pub base: Base,
     pub end: Option<String>,
@@ -45,7 +45,10 @@ impl Span {
 pub(super) fn span(repo: &Repo, request: &Request) -> Result<Span> {
     let git = &repo.git;
     let mut span = match (&request.commit, &request.base, &repo.status.head) {
-        (Some(commit), ..) => of_commits(git, commit)?,
+        (Some(commit), ..) => match &repo.named {
+            Some((name, span)) if name == commit => span.clone(),
+            _ => of_commits(git, commit)?,
+        },
         (None, Some(base), Some(head)) => between(repo, Some(merge_base(git, base, head)?), head)?,
         (None, None, Some(head)) => of_work(repo, head, request)?,
         (None, Some(base), None) => {
@@ -85,7 +88,7 @@ pub(super) fn merge_base(git: &Git, base: &str, head: &str) -> Result<String> {
 }
 
 /// A merge is what it brought to its first parent.
-fn of_commits(git: &Git, range: &str) -> Result<Span> {
+pub(super) fn of_commits(git: &Git, range: &str) -> Result<Span> {
     let root = git.root.display();
     let resolve = |name: &str| {
         git.commit_named(name)?.ok_or_else(|| {

@@ -106,7 +106,10 @@ fn commits_since_pass_over_one_folder() {
 }
 
 fn of_commit(root: &Path, commit: &str) -> Result<RepoState> {
-    inspect(root, &Request { commit: Some(commit.into()), ..Request::default() })
+    let request = Request { commit: Some(commit.into()), ..Request::default() };
+    let named_early = Repo::open_at(root, commit).and_then(|repo| repo.inspect(&request));
+    assert_eq!(format!("{named_early:?}"), format!("{:?}", inspect(root, &request)));
+    named_early
 }
 
 #[test]
