@@ -1,5 +1,7 @@
 //! Pieces of the texts that clients wrap around prompts and outputs.
 
+use memchr::memmem;
+
 use crate::shell::listed;
 
 /// Stands for a prompt that has no words.
@@ -11,7 +13,8 @@ pub(crate) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 }
 
 pub(crate) fn between<'a>(text: &'a str, before: &str, after: &str) -> Option<&'a str> {
-    Some(text.split_once(before)?.1.split_once(after)?.0)
+    let rest = &text[memmem::find(text.as_bytes(), before.as_bytes())? + before.len()..];
+    Some(&rest[..memmem::find(rest.as_bytes(), after.as_bytes())?])
 }
 
 /// The whole number that `text` starts with.

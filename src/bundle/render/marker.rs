@@ -87,7 +87,8 @@ fn id_ranges(trace: &Trace) -> String {
         .chain(trace.plans.iter().map(|plan| &plan.step))
         .map(|step| step.id.numbered())
         .collect();
-    ids.sort_unstable();
+    // Each series is in order already, which only this sort makes use of.
+    ids.sort();
     let spell = |ids: &[Id], widest_hole: u32| {
         let adjoins = |a: &Id, b: &Id| {
             (a.session, a.agent, a.series) == (b.session, b.agent, b.series)

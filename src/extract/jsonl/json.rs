@@ -1,5 +1,6 @@
 //! Parses one record, and reads it without trusting its types.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
 
@@ -157,8 +158,10 @@ impl<'a> Json<'a> {
     }
 
     /// [`Self::texts`], one after the other on lines of their own.
-    pub(crate) fn joined_text(self) -> String {
-        self.texts().collect::<Vec<_>>().join("\n")
+    pub(crate) fn joined_text(self) -> Cow<'a, str> {
+        let mut texts = self.texts();
+        let first = texts.next().unwrap_or_default().into();
+        texts.fold(first, |all: Cow<str>, text| (all.into_owned() + "\n" + text).into())
     }
 
     /// The value as compact JSON, or as it is if it is a string.

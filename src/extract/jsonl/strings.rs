@@ -11,6 +11,7 @@ const STEP: usize = size_of::<u8x16>();
 pub(super) fn plain(input: &[u8], length: usize) -> Option<&str> {
     let mut checked = 0;
     while checked < length {
+        checked = checked.min(input.len().checked_sub(STEP)?);
         let step = u8x16::from_array(*input[checked..].first_chunk()?);
         let others = (step | step.simd_eq(u8x16::splat(b'\\'))).to_bitmask();
         if others != 0 && checked + (others.trailing_zeros() as usize) < length {
@@ -94,7 +95,7 @@ mod tests {
             let is_plain = text.bytes().all(|byte| byte == b'a');
             match plain(input.as_bytes(), text.len()) {
                 Some(read) => prop_assert!(is_plain && read == text),
-                None => prop_assert!(!is_plain || after.len() < STEP),
+                None => prop_assert!(!is_plain || input.len() < STEP),
             }
         }
 

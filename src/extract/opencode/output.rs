@@ -23,7 +23,7 @@ pub(super) fn of_command(response: &str, metadata: Json, log: &Path) -> String {
 pub(super) fn of_tool(state: Json, log: &Path) -> String {
     let response =
         state.get("output").str().map_or_else(|| state.get("content").joined_text(), Into::into);
-    saved(&response, state.get("metadata"), log).unwrap_or(response)
+    saved(&response, state.get("metadata"), log).unwrap_or(response.into())
 }
 
 /// 1.x adds remarks only to say that it stopped the command.
