@@ -9,7 +9,7 @@ const STEP: usize = size_of::<u8x16>();
 #[inline(always)]
 #[allow(unsafe_code)]
 pub(super) fn plain(input: &[u8], length: usize) -> Option<&str> {
-    let mut checked = 0;
+    let (text, mut checked) = (input.get(..length)?, 0);
     while checked < length {
         checked = checked.min(input.len().checked_sub(STEP)?);
         let step = u8x16::from_array(*input[checked..].first_chunk()?);
@@ -20,7 +20,7 @@ pub(super) fn plain(input: &[u8], length: usize) -> Option<&str> {
         checked += STEP;
     }
     // SAFETY: none of these bytes has its high bit set, and ASCII is UTF-8.
-    Some(unsafe { str::from_utf8_unchecked(&input[..length]) })
+    Some(unsafe { str::from_utf8_unchecked(text) })
 }
 
 /// The text between a string's quotes. A parser would refuse it all for what a crash or a cut
