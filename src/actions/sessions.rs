@@ -6,7 +6,7 @@ use super::{Caller, Surroundings};
 use crate::client::{Address, Client};
 use crate::evidence::{self, Start};
 use crate::extract::{self, Candidate, Project, Sessions, Store, Stores, Tie};
-use crate::repo::{self, Repo};
+use crate::repo;
 use crate::{Error, Result, files};
 
 /// How many of a project's newest sessions are read to find one that changed something.
@@ -181,7 +181,7 @@ pub(crate) fn tie_to_project(
     candidates: &mut [Candidate],
 ) -> Option<Project> {
     if let Some(root) = repo::root_of(folder) {
-        let project = evidence::project(&root, Repo::open(&root).ok().as_ref(), &[]);
+        let project = evidence::project(&root, repo::remotes(&root), &[]);
         project.sort_out(candidates);
         return Some(project);
     }

@@ -62,7 +62,7 @@ impl Checkouts {
                     continue;
                 }
             };
-            let own = states.is_empty().then(|| search::project(root, Some(&repo), &roots));
+            let own = states.is_empty().then(|| search::project(root, repo.remotes(), &roots));
             if let Some(own) = own.as_ref().filter(|_| !is_from_elsewhere(&sessions.trace, root)) {
                 bring_home(own, sessions);
             }
@@ -89,7 +89,7 @@ impl Checkouts {
             sessions.trace.source.cwd.as_deref().is_some_and(|cwd| !Path::new(cwd).is_dir());
         if let Some(root) = request.cwd.as_deref().filter(|_| is_gone).and_then(repo::root_of) {
             // The session's folder may have been moved here, or have been a worktree of this one.
-            let project = search::project(&root, Repo::open(&root).ok().as_ref(), &[]);
+            let project = search::project(&root, repo::remotes(&root), &[]);
             if project.has_started(sessions) {
                 bring_home(&project, sessions);
             }

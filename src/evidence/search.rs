@@ -11,7 +11,7 @@ use crate::client::Address;
 use crate::extract::{Candidate, Listing, Project, Sessions};
 use crate::file_kind::is_generated;
 use crate::origin::{Origins, Precedence, Tracer};
-use crate::repo::{self, Repo, RepoState};
+use crate::repo::{self, RepoState};
 use crate::shell::paths;
 
 /// How many lines of each file are sought, and how many in all.
@@ -22,15 +22,15 @@ const WEIGHED: usize = 12;
 const LEAST_OF_OLD: usize = 3;
 
 /// The project whose checkout is `root`. Work in a worktree that is `apart` stays there.
-pub(crate) fn project(root: &Path, repo: Option<&Repo>, apart: &[PathBuf]) -> Project {
-    let worktrees = repo.map(Repo::worktrees).unwrap_or_default();
+pub(crate) fn project(root: &Path, remotes: Vec<String>, apart: &[PathBuf]) -> Project {
+    let worktrees = repo::other_worktrees(root);
     let own = root.to_owned();
     Project {
         roots: [own.clone()]
             .into_iter()
             .chain(worktrees.into_iter().filter(|it| !apart.contains(it)))
             .collect(),
-        remotes: repo.map(Repo::remotes).unwrap_or_default(),
+        remotes,
         root_of: repo::root_of,
         known_commits: Box::new(move |hashes| repo::known_commits(&own, hashes)),
     }

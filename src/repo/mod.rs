@@ -58,7 +58,7 @@ pub(crate) use fingerprint::Fingerprint;
 use git::{Git, Settings};
 pub(crate) use history::{commits_since, known_commits, recent_commits};
 pub(crate) use identity::Identity;
-pub(crate) use project::{is_in_project, project_of};
+pub(crate) use project::{is_in_project, other_worktrees, project_of};
 pub(crate) use recorded::recorded;
 pub(crate) use request::{LoggedCommit, Request};
 pub(crate) use roots::{root_of, roots_of};
@@ -105,12 +105,7 @@ impl Repo {
         Ok(Self { git, settings, status, hidden, recent: Vec::new(), named: None })
     }
 
-    /// The repository's other worktrees, the main checkout among them.
-    pub(crate) fn worktrees(&self) -> Vec<PathBuf> {
-        project::other_worktrees(&self.git.root)
-    }
-
-    /// Their URLs as configured.
+    /// As [`remotes`].
     pub(crate) fn remotes(&self) -> Vec<String> {
         self.settings.remote_urls().collect()
     }
@@ -170,6 +165,11 @@ impl Repo {
 /// [`Repo::open`] and [`Repo::inspect`] in one.
 pub(crate) fn inspect(root: &Path, request: &Request) -> Result<RepoState> {
     Repo::open(root)?.inspect(request)
+}
+
+/// The URLs of a repository's remotes, as configured.
+pub(crate) fn remotes(root: &Path) -> Vec<String> {
+    Git::new(root).settings().map(|it| it.remote_urls().collect()).unwrap_or_default()
 }
 
 /// What the next commit would change, relative to the root; both sides of a rename.

@@ -19,7 +19,7 @@ pub(crate) fn is_in_project(path: &Path, project: &Path) -> bool {
 }
 
 /// The worktrees that share a repository with the one at `root` and still exist.
-pub(super) fn other_worktrees(root: &Path) -> Vec<PathBuf> {
+pub(crate) fn other_worktrees(root: &Path) -> Vec<PathBuf> {
     let store = common_folder(root).or_else(|| git_folder(root));
     let records = store.and_then(|store| store.join("worktrees").read_dir().ok());
     let linked = records.into_iter().flatten().filter_map(|record| {

@@ -75,10 +75,11 @@ fn worktrees_and_remotes_are_told_from_any_worktree() {
         git remote add origin x:y; git remote add far ../far",
     );
     let [a, b] = ["a", "b"].map(|name| inn.root.with_file_name(name));
-    assert_eq!(Repo::open(&inn.root).unwrap().worktrees(), [a.clone(), b.clone()]);
+    assert_eq!(other_worktrees(&inn.root), [a.clone(), b.clone()]);
     let linked = Repo::open(&a).unwrap();
-    assert_eq!(linked.worktrees(), [b, inn.root.clone()]);
+    assert_eq!(other_worktrees(&a), [b, inn.root.clone()]);
     assert_eq!(linked.remotes(), ["x:y", "../far"]);
+    assert_eq!(remotes(&a), linked.remotes());
 }
 
 #[test]
