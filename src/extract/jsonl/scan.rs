@@ -83,7 +83,8 @@ impl Logs {
         })
     }
 
-    /// The same, many at a time. Looked up in a loop of their own, their ids come from memory together.
+    /// The same, many at a time. A fold that looks their ids up in a loop of its own waits for
+    /// memory once, not once for each.
     pub(crate) fn scan_in_batches<D: Dialect>(
         &mut self,
         log: u32,
