@@ -82,20 +82,23 @@ impl Repo {
     /// Reads the settings and the status of the repository whose top folder is `root`.
     pub(crate) fn open(root: &Path) -> Result<Self> {
         let git = Git::new(root);
+        // The status waits for the settings, so nothing else should hold them up.
+        let settings = git.settings()?;
         let (repo, recent) =
-            side_by_side(|| Self::look(&git), || history::recent(&git, span::RECENT));
+            side_by_side(|| Self::look(&git, settings), || history::recent(&git, span::RECENT));
         repo.and_then(|repo| Ok(Self { recent: recent?, ..repo }))
     }
 
     /// The same for a [`Request::commit`], which is looked up meanwhile.
     pub(crate) fn open_at(root: &Path, commit: &str) -> Result<Self> {
         let git = Git::new(root);
-        let (repo, span) = side_by_side(|| Self::look(&git), || span::of_commits(&git, commit));
+        let (repo, span) =
+            side_by_side(|| Self::look(&git, git.settings()?), || span::of_commits(&git, commit));
         repo.and_then(|repo| Ok(Self { named: Some((commit.to_owned(), span?)), ..repo }))
     }
 
-    fn look(plain: &Git) -> Result<Self> {
-        let (mut git, settings) = (plain.clone(), plain.settings()?);
+    fn look(plain: &Git, settings: Settings) -> Result<Self> {
+        let mut git = plain.clone();
         git.disarm_filters(&settings);
         let hidden = index::hidden_files(&git, &settings)?;
         if !hidden.is_empty() {
