@@ -1,8 +1,9 @@
 //! Finds any of many long words in a log, by looking at every few bytes only.
 //!
-//! Past 64 words, aho-corasick loses its vector search and reads each byte. Here each word is
-//! known by all the overlapping pieces of its start, so that a sparse probe must meet one of them.
+//! Each word is known by all the overlapping pieces of its start, so that a sparse probe must meet
+//! one of them. Aho-corasick's vector search is faster only for a few words of which one is short.
 
+use aho_corasick::packed::Searcher;
 use rustc_hash::FxHashMap;
 
 /// The shortest word that can be sought.
@@ -12,6 +13,8 @@ const LONGEST_START: usize = 32;
 const FILTER_BITS: u32 = 17;
 /// In one block, which at the longest stride spans less than 256 bytes.
 const PROBES: usize = 8;
+/// The most words, and the longest stride, for which the vector search wins.
+const FOR_VECTORS: (usize, usize) = (16, 6);
 
 pub(crate) struct Needles<'w> {
     /// Sorted, so that the many words with one piece need not be tried in turn.
@@ -23,6 +26,7 @@ pub(crate) struct Needles<'w> {
     filter: Box<[bool; 1 << FILTER_BITS]>,
     /// For each piece, a bit for each offset at which some word has it.
     pieces: FxHashMap<u64, u32>,
+    vectors: Option<Searcher>,
 }
 
 struct Word<'w> {
@@ -46,7 +50,11 @@ impl<'w> Needles<'w> {
             stride: start - piece + 1,
             filter: Box::new([false; 1 << FILTER_BITS]),
             pieces: FxHashMap::default(),
+            vectors: None,
         };
+        if sorted.len() <= FOR_VECTORS.0 && needles.stride <= FOR_VECTORS.1 {
+            needles.vectors = Searcher::new(sorted.iter().map(|(word, _)| word));
+        }
         for (bytes, index) in sorted {
             for offset in 0..needles.stride {
                 let piece = needles.piece(&bytes[offset..]);
@@ -75,6 +83,14 @@ impl<'w> Needles<'w> {
     /// Tells `found` the index and the offset of each word in `bytes`, until it answers false.
     pub(crate) fn find(&self, bytes: &[u8], mut found: impl FnMut(usize, usize) -> bool) {
         let mut at = 0;
+        if let Some(vectors) = &self.vectors {
+            while let Some(word) = vectors.find_in(bytes, (at..bytes.len()).into())
+                && self.tell(bytes, word.start(), &mut found)
+            {
+                at = word.start() + 1;
+            }
+            return;
+        }
         while at < bytes.len() {
             at = self.next_block_with_a_hit(bytes, at);
             for at in (at..bytes.len()).step_by(self.stride).take(PROBES) {
@@ -111,9 +127,16 @@ impl<'w> Needles<'w> {
     ) -> bool {
         let Some(offsets) = self.pieces.get(&piece) else { return true };
         let starts = (0..self.stride.min(at + 1)).filter(|offset| offsets >> offset & 1 == 1);
-        starts.map(|offset| at - offset).all(|start| {
-            self.starts_of(&bytes[start..]).all(|word| found(self.words[word].index, start))
-        })
+        starts.map(|offset| at - offset).all(|start| self.tell(bytes, start, found))
+    }
+
+    fn tell(
+        &self,
+        bytes: &[u8],
+        start: usize,
+        found: &mut impl FnMut(usize, usize) -> bool,
+    ) -> bool {
+        self.starts_of(&bytes[start..]).all(|word| found(self.words[word].index, start))
     }
 
     pub(crate) fn is_in(&self, bytes: &[u8]) -> bool {
@@ -151,7 +174,7 @@ mod tests {
         #[test]
         fn finds_what_a_plain_search_finds(
             text in "[ab]{0,200}",
-            cuts in prop::collection::vec((0..200usize, 8..50usize), 1..5),
+            cuts in prop::collection::vec((0..200usize, prop_oneof![8..12usize, 8..50usize]), 1..30),
         ) {
             let words: Vec<_> = cuts.iter().filter_map(|&(at, n)| text.get(at..at + n)).collect();
             let mut found = Vec::new();
