@@ -53,7 +53,8 @@ pub(crate) struct Claude;
 
 pub(crate) struct Record {
     pub(super) uuid: Option<Key>,
-    /// The record before it in its chain; for a first record, its session.
+    /// The record before it in its chain; for a first record, its session. Only where the user
+    /// speaks, or in a subagent's chain.
     pub(super) parent: Option<Key>,
     pub(super) sidechain: bool,
     pub(super) time: i64,
@@ -116,13 +117,13 @@ impl Dialect for Claude {
         let is_first = user_speaks
             && !sidechain
             && record.members().any(|(key, value)| key == "parentUuid" && !value.exists());
-        let parent = if is_first { record.get("sessionId") } else { record.get("parentUuid") };
+        let parent = || if is_first { record.get("sessionId") } else { record.get("parentUuid") };
         Meaning::Event(Record {
             uuid: match parts.first() {
                 Some(Part::Queue(_)) => Some(key_of(reading.raw.trim_ascii())),
                 _ => record.get("uuid").str().map(key_of),
             },
-            parent: parent.str().map(key_of),
+            parent: (user_speaks || sidechain).then(parent).and_then(Json::str).map(key_of),
             sidechain,
             time: record.get("timestamp").time().unwrap_or_default(),
             cwd: reading.folder(record.text("cwd")),

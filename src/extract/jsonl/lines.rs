@@ -23,11 +23,12 @@ pub(super) fn each_line(
     let until = stretch.end.min(length);
     // The byte before the stretch tells whether a line starts with it.
     let (mut offset, mut is_skipping) = (stretch.start.saturating_sub(1), stretch.start > 0);
-    let block = BLOCK.min((stretch.end - stretch.start) as usize);
     // The buffer starts at `offset`, and `held` bytes of it are a line whose end is yet to come.
     let (mut buffer, mut held) = (Vec::new(), 0);
     while offset < until {
-        let filled = held + block.min((length - offset) as usize - held);
+        // Past the stretch, only the rest of one line is wanted.
+        let end = (until + 1).max(offset + 2 * held as u64).min(length);
+        let filled = (held + BLOCK).min((end - offset) as usize);
         buffer.resize(buffer.len().max(filled), 0);
         file.read_exact_at(&mut buffer[held..filled], offset + held as u64)?;
         let last_end = (offset + filled as u64 == length).then_some(filled);

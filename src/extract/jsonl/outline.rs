@@ -58,7 +58,10 @@ pub(super) fn length_bit(length: usize) -> u32 {
 pub(super) fn outline(input: &[u8], nodes: &mut Vec<Node>) -> Next {
     let input = &input[..input.len().min(u32::MAX as usize)];
     nodes.clear();
-    Walk { nodes, quotes: Quotes::ALL, depth: 0 }.value(input, Span::default(), 0)
+    let mut walk = Walk { nodes: std::mem::take(nodes), quotes: Quotes::ALL, depth: 0 };
+    let end = walk.value(input, Span::default(), 0);
+    *nodes = walk.nodes;
+    end
 }
 
 /// Where the first value in `input` ends.
@@ -68,13 +71,13 @@ pub(super) fn end_of_value(input: &[u8]) -> Next {
 
 /// Each method takes an offset and returns the one after what it has read. Passed like that,
 /// the offset stays in a register.
-struct Walk<'a> {
-    nodes: &'a mut Vec<Node>,
+struct Walk {
+    nodes: Vec<Node>,
     quotes: Quotes,
     depth: u32,
 }
 
-impl Walk<'_> {
+impl Walk {
     #[inline(always)]
     fn value(&mut self, input: &[u8], key: Span, at: usize) -> Next {
         let (first, start) = peek(input, at)?;

@@ -46,10 +46,19 @@ pub(super) fn without_open_scalar(block: &[u8]) -> &[u8] {
 
 /// The next byte that is not white space, and its offset.
 #[inline(always)]
-pub(super) fn peek(input: &[u8], mut at: usize) -> Result<(u8, usize), Fault> {
+pub(super) fn peek(input: &[u8], at: usize) -> Result<(u8, usize), Fault> {
+    match input.get(at) {
+        Some(&byte @ b'!'..) => Ok((byte, at)),
+        _ => past_space(input, at).map(|at| (input[at], at)),
+    }
+}
+
+/// Few logs have any.
+#[cold]
+fn past_space(input: &[u8], mut at: usize) -> Next {
     loop {
         match *input.get(at).ok_or(Fault::CutShort)? {
-            byte @ b'!'.. => return Ok((byte, at)),
+            b'!'.. => return Ok(at),
             b' ' | b'\t' | b'\r' | b'\n' => at += 1,
             _ => return Err(Fault::NotJson),
         }
