@@ -1,5 +1,6 @@
 //! Where a session's logs hold given words, found without parsing them.
 
+use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
@@ -42,20 +43,11 @@ impl Mentions {
             let needles = Needles::new(sought.iter().map(|&(word, _)| word));
             let search = |(log, file, range): &(LogKey, &LogFile, Range<u64>)| {
                 let (mut found, mut counts) = (Vec::new(), vec![0; sought.len()]);
-                let mut buffer = vec![0; BLOCK + OVERLAP];
-                for start in range.clone().step_by(BLOCK) {
-                    let bytes =
-                        &mut buffer[..(BLOCK + OVERLAP).min((file.length - start) as usize)];
-                    if file.with_file(|file| file.read_exact_at(bytes, start)).is_err() {
-                        break;
-                    }
-                    needles.find(bytes, |word, at| {
-                        counts[word] += usize::from(at < BLOCK);
-                        let place = (word, *log, start + at as u64);
-                        found.extend((at < BLOCK && counts[word] <= ENOUGH).then_some(place));
-                        true
-                    });
-                }
+                // What was found before a failure still counts.
+                let _ = each_place(file, range.clone(), &needles, |word, offset| {
+                    counts[word] += 1;
+                    found.extend((counts[word] <= ENOUGH).then_some((word, *log, offset)));
+                });
                 found
             };
             for (word, log, offset) in wave.par_iter().flat_map_iter(search).collect::<Vec<_>>() {
@@ -81,6 +73,52 @@ impl Mentions {
             Text::Requested(request) => self.are_near(&request.text),
             Text::Inline(_) => true,
             Text::Empty => false,
+        }
+    }
+}
+
+/// Tells `found` of each word that starts in a stretch of whole blocks, and where.
+fn each_place(
+    log: &LogFile,
+    stretch: Range<u64>,
+    needles: &Needles,
+    mut found: impl FnMut(usize, u64),
+) -> io::Result<()> {
+    let length_from = |start: u64| (BLOCK + OVERLAP).min((log.length - start) as usize);
+    let mut buffer = vec![0; length_from(stretch.start)];
+    log.with_file(|file| {
+        for start in stretch.step_by(BLOCK) {
+            let bytes = &mut buffer[..length_from(start)];
+            file.read_exact_at(bytes, start)?;
+            needles.find(bytes, |word, at| {
+                // One that starts in the overlap belongs to the next block.
+                if at < BLOCK {
+                    found(word, start + at as u64);
+                }
+                true
+            });
+        }
+        Ok(())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_at_the_seam_of_blocks_or_stretches_is_found_once() {
+        let (word, file) = ("xK9qZ2mW7v", tempfile::NamedTempFile::new().unwrap());
+        for before_seam in [0, 1, word.len() - 1, word.len()] {
+            let starts = [1, 2, 3].map(|seam| seam * BLOCK - before_seam);
+            let mut bytes = vec![b' '; starts[2] + word.len()];
+            for start in starts {
+                bytes[start..][..word.len()].copy_from_slice(word.as_bytes());
+            }
+            std::fs::write(&file, bytes).unwrap();
+            let log = LogFile::open(file.path()).unwrap();
+            let Mentions(places) = Mentions::of(&[word], [((0, 0), &log)].into_iter());
+            assert_eq!(places, starts.map(|start| ((0, 0), start as u64)));
         }
     }
 }
