@@ -54,8 +54,7 @@ impl Reader for Codex {
         let mut ends = Ends::of(&address.path)?;
         let (opened, is_headless) = ends.first(opening)?.unwrap_or_default();
         let read_only = is_headless && ends.first(is_read_only)? == Some(true);
-        let time = ends.last(|record| record.get("timestamp").time()).unwrap_or_default();
-        Ok(Candidate { address, time, read_only, ..opened })
+        Ok(Candidate { address, time: ends.last_time(), read_only, ..opened })
     }
 
     fn begun(&self, log: &Path) -> Option<i64> {

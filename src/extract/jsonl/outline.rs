@@ -14,7 +14,6 @@ const MAX_DEPTH: u32 = 120;
 const MAX_VALUES: usize = 2_000_000;
 
 /// A value. The nodes of all that it holds follow it.
-#[derive(Clone, Copy, Default)]
 pub(super) struct Node {
     /// Empty unless the value is a member of an object.
     pub key: Span,

@@ -56,6 +56,7 @@ impl Dialect for OpenCode {
     type Event = Record;
 
     const OPENER: &'static [u8] = br#"{"id":"msg_"#;
+
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
         let info = if record.get("info").is_object() { record.get("info") } else { record };
         if record.get("messages").exists() {
