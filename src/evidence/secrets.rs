@@ -49,33 +49,40 @@ impl Evidence {
             return Vec::new();
         }
         let (session, needles) = (&self.session, Needles::new(words.iter().copied()));
-        let (trace, mentions) = (&session.trace, session.mentions(words));
-        let is_near = |text: &Text| mentions.are_near(text);
-        let files = trace.reads.iter().map(|read| (&read.contents, &read.path));
-        let files = files.chain(trace.edits.iter().map(|edit| (&edit.hunks, &edit.path)));
-        let files = files
-            .filter(|(text, _)| is_near(text))
-            .map(|(text, path)| (text, self.kind_of_file(path)));
-        let commands = trace.commands.iter().filter(|it| is_near(&it.line) || is_near(&it.output));
-        let commands = commands.flat_map(|command| {
-            let (line, output) = self.kinds_of(command);
-            [(&command.line, line), (&command.output, output)]
-        });
-        let others = (trace.prompts.iter().map(|prompt| &prompt.text))
-            .chain(trace.statements.iter().map(|statement| &statement.text))
-            .chain(trace.lookups.iter().flat_map(|lookup| [&lookup.request, &lookup.response]))
-            .chain(trace.refusals.iter().flat_map(|refusal| [&refusal.call, &refusal.reason]));
-        let texts = files.chain(commands).chain(others.map(|text| (text, TextKind::Ordinary)));
-        let near: Vec<_> = texts.filter(|(text, _)| is_near(text)).collect();
-        let names_one = |&(text, kind): &(&Text, TextKind)| {
-            let text = session.read(text);
+        let names_one = |text: String, kind| {
             needles.is_in(text.as_bytes())
-                && self
-                    .redactor
-                    .scan(text, kind)
-                    .secrets()
-                    .any(|secret| needles.is_in(secret.as_bytes()))
+                && (self.redactor.scan(text, kind).secrets()).any(|it| needles.is_in(it.as_bytes()))
         };
-        near.into_par_iter().filter(names_one).collect()
+        let mentions = session.mentions(words, &|passage| names_one(passage, TextKind::Ordinary));
+        // A passage cannot tell that it is part of a credential file.
+        let suspects = (self.texts(|text| mentions.may_be_in(text)))
+            .filter(|&(text, kind)| kind != TextKind::Ordinary || mentions.point_to(text));
+        let suspects = suspects.collect::<Vec<_>>().into_par_iter().with_max_len(1);
+        suspects.filter(|&(text, kind)| names_one(session.read(text), kind)).collect()
+    }
+
+    /// The texts of the log that are wanted, with their kinds.
+    fn texts(
+        &self,
+        is_wanted: impl Fn(&Text) -> bool + Copy + Send + Sync,
+    ) -> impl ParallelIterator<Item = (&Text, TextKind)> {
+        let trace = &self.session.trace;
+        let files = (trace.reads.par_iter().map(|read| (&read.contents, &read.path)))
+            .chain(trace.edits.par_iter().map(|edit| (&edit.hunks, &edit.path)))
+            .filter(move |(text, _)| is_wanted(text))
+            .map(|(text, path)| (text, self.kind_of_file(path)));
+        let commands = (trace.commands.par_iter())
+            .filter(move |it| is_wanted(&it.line) || is_wanted(&it.output))
+            .flat_map_iter(|command| {
+                let (line, output) = self.kinds_of(command);
+                [(&command.line, line), (&command.output, output)]
+            });
+        let others = (trace.prompts.par_iter().map(|prompt| &prompt.text))
+            .chain(trace.statements.par_iter().map(|statement| &statement.text))
+            .chain(trace.lookups.par_iter().flat_map_iter(|it| [&it.request, &it.response]))
+            .chain(trace.refusals.par_iter().flat_map_iter(|it| [&it.call, &it.reason]))
+            .filter(move |text| is_wanted(text))
+            .map(|text| (text, TextKind::Ordinary));
+        files.chain(commands).chain(others)
     }
 }

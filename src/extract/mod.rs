@@ -20,6 +20,7 @@ mod moves;
 mod needles;
 mod opencode;
 mod pairing;
+mod passages;
 mod patch;
 mod paths;
 mod pi;

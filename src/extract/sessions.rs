@@ -227,8 +227,12 @@ impl Sessions {
         }
     }
 
-    /// Where the sessions first have each of these words.
-    pub(crate) fn mentions(&self, words: &[&str]) -> Mentions {
+    /// Where the sessions have these words. `test` says which passages around them matter.
+    pub(crate) fn mentions(
+        &self,
+        words: &[&str],
+        test: &(dyn Fn(String) -> bool + Sync),
+    ) -> Mentions {
         let kept = || self.members.iter().filter(|(_, member)| member.number != DROPPED);
         // An output in a side file is found by the record that names the file.
         let needles = LazyCell::new(|| Needles::new(words.iter().copied()));
@@ -238,7 +242,7 @@ impl Sessions {
         let words: Vec<_> = words.iter().copied().chain(names.iter().map(String::as_str)).collect();
         let logs = kept()
             .flat_map(|(&slot, it)| (0..).map(move |log| (slot, log)).zip(it.session.logs.files()));
-        Mentions::of(&words, logs)
+        Mentions::of(&words, logs, test)
     }
 }
 

@@ -4,7 +4,9 @@ use super::syntax::Word;
 
 /// Whether `word` is one of the space-separated words of `list`.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
+    // Most words are not, which the plain search tells at once.
     !word.is_empty()
+        && list.contains(word)
         && list.as_bytes().split(|&byte| byte == b' ').any(|one| one == word.as_bytes())
 }
 

@@ -1,5 +1,7 @@
 //! Under default settings no secret stands bare, no text is lost, and the gate is not fooled.
 
+use serde_json::json;
+
 use crate::sandbox::{Sandbox, assert_has, assert_lacks, fake_token, rows};
 use crate::session::Session;
 
@@ -35,6 +37,29 @@ fn a_password_named_long_before_is_masked_where_it_stands_bare() {
     let page = sandbox.page(&log, &[]);
     assert_has(&page, "I signed in with «redacted");
     assert_lacks(&page, password);
+}
+
+#[test]
+fn a_password_is_masked_however_often_it_stood_bare_before_it_was_named() {
+    let (sandbox, password) = (Sandbox::new(), &fake_token()[6..24]);
+    let namings: [&dyn Fn(Session) -> Session; 8] = [
+        &|it| it.run("cat db.yml", &format!("db:\n  password: \"{password}\"\n"), 0),
+        &|it| it.run(&format!("DB_PASSWORD={password} make"), "", 0),
+        &|it| it.run(&format!("mysql -u root -p{password} inn"), "", 0),
+        &|it| it.run("git remote -v", &format!("origin https://inn:{password}@git.inn.dev/"), 0),
+        &|it| it.run("cat .env", &format!("DOOR={password}"), 0),
+        &|it| it.run("echo $DB_PASSWORD", password, 0),
+        &|it| it.edit(".env", "DOOR=", &format!("DOOR={password}")),
+        &|it| it.tool("mcp__db__connect", json!({"password": password}), "", json!({})),
+    ];
+    for (number, name_it) in namings.into_iter().enumerate() {
+        let session = (0..100).fold(Session::new().prompt("Sign in"), |session, n| {
+            session.run(&format!("rg room{n}"), &format!("room{n} has {password}"), 0)
+        });
+        let session = name_it(session).prompt("Go on").say(&format!("I used {password}."));
+        let page = sandbox.page(&session.save(&sandbox, "log.jsonl"), &["--last-n", "1"]);
+        assert!(page.contains("I used «redacted") && !page.contains(password), "{number}: {page}");
+    }
 }
 
 #[test]

@@ -19,4 +19,5 @@ pub(crate) use json::Json;
 pub(crate) use lines::{BLOCK, MAX_LINE};
 pub(crate) use log_file::{LogFile, unpacked};
 pub(crate) use scan::{Batch, Logs, MAIN_LOG, ScanOptions, padding};
+pub(crate) use strings::decoded;
 pub(crate) use values::{any_value, any_value_in};

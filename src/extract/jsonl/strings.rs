@@ -25,7 +25,7 @@ pub(super) fn plain(input: &[u8], length: usize) -> Option<&str> {
 
 /// The text between a string's quotes. A parser would refuse it all for what a crash or a cut
 /// leaves: here bad UTF-8 and half an emoji are replaced, and an unknown escape stays as written.
-pub(super) fn decoded(spelt: &[u8]) -> String {
+pub(crate) fn decoded(spelt: &[u8]) -> String {
     let (mut text, mut rest) = (Vec::with_capacity(spelt.len()), spelt);
     while copy_up_to_escape(&mut rest, &mut text) {
         let (char, length) = match rest.get(1) {

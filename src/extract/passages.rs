@@ -1,0 +1,50 @@
+//! The few lines around a word in a log, judged without parsing its record.
+
+use std::ops::Range;
+use std::sync::{PoisonError, RwLock};
+
+use memchr::{memchr_iter, memmem, memrchr_iter};
+use rustc_hash::FxHashMap;
+
+use super::command_line::{Key, key_of};
+use super::jsonl::decoded;
+
+/// The most bytes of a passage before its word, and after it.
+pub(super) const BEFORE: usize = 200;
+pub(super) const AFTER: usize = 56;
+
+/// It stays within the word's member of the record, since the others differ in every record.
+pub(super) fn around(bytes: &[u8], word: Range<usize>) -> &[u8] {
+    // Inside a string the quote would be escaped.
+    let opens_member = |&quote: &usize| quote > 0 && matches!(bytes[quote - 1], b',' | b'{');
+    let (from, to) = (word.start.saturating_sub(BEFORE), bytes.len().min(word.end + AFTER));
+    let start = memrchr_iter(b'"', &bytes[from..word.start]).map(|at| from + at).find(opens_member);
+    let end = memchr_iter(b'"', &bytes[word.end..to]).map(|at| word.end + at).find(opens_member);
+    &bytes[start.unwrap_or(from)..end.unwrap_or(to)]
+}
+
+/// Puts each distinct passage to a test once.
+pub(super) struct Passages<'t> {
+    test: &'t (dyn Fn(String) -> bool + Sync),
+    judged: RwLock<FxHashMap<Key, bool>>,
+}
+
+impl<'t> Passages<'t> {
+    pub(super) fn new(test: &'t (dyn Fn(String) -> bool + Sync)) -> Self {
+        Self { test, judged: RwLock::default() }
+    }
+
+    /// Whether it passes with its member's name, or from the start of the member's text.
+    pub(super) fn passes(&self, passage: &[u8]) -> bool {
+        let key = key_of(passage);
+        let known = self.judged.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
+        known.unwrap_or_else(|| {
+            let value = memmem::find(passage, br#"":""#).map(|colon| &passage[colon + 3..]);
+            // Twice, for JSON or a script inside a string.
+            let test = |spelt: &[u8]| (self.test)(decoded(decoded(spelt).as_bytes()));
+            let passes = test(passage) || value.is_some_and(test);
+            self.judged.write().unwrap_or_else(PoisonError::into_inner).insert(key, passes);
+            passes
+        })
+    }
+}
