@@ -12,11 +12,11 @@ use super::code_mode::{RunningScript, Scripts};
 use super::commands::Commands;
 use super::goals::Goals;
 use super::output::{News, Output, Status};
-use super::record::{About, Event, Record};
+use super::record::{About, Event, Lookup, Record, UserShell};
 use super::repeats::Repeats;
 use super::tools::{Call, Execution, FileChange, PatchResult};
 use super::words::{Message, PlanStep, Voice};
-use crate::extract::command_line::{CommandLine, Key, key_of, key_of_both};
+use crate::extract::command_line::{Key, key_of, key_of_both};
 use crate::extract::jsonl::{Batch, MAIN_LOG};
 use crate::extract::mcp::Deed;
 use crate::extract::patch::{self, PatchedFile};
@@ -118,9 +118,7 @@ impl Fold {
                     .for_each(|plan| self.plan(place, plan, &text));
             }
             Event::Goal(goal) => self.goals.update(&mut self.commands.recorder, place, goal),
-            Event::UserShell { line, status, output } => {
-                self.user_shell(place, line, status, output)
-            }
+            Event::UserShell(shell) => self.user_shell(place, *shell),
             Event::Call(id, call) => {
                 let pending = self.call(place, id, call);
                 self.pending.insert(id, pending);
@@ -128,19 +126,7 @@ impl Fold {
             Event::Output(id, output) => self.output(place, id, output),
             Event::Execution(execution) => self.execution(place, *execution),
             Event::FileChange(change) => self.file_change(place, change),
-            Event::Lookup { id, tool, request, response, failed, deed } => {
-                let is_direct = id.is_some_and(|id| self.lookups.remove(&id));
-                // An output that came first has told of the deed.
-                let deed = match id.and_then(|id| self.pending.get_mut(&id)) {
-                    Some(Pending::Lookup { deed, .. }) => deed.take(),
-                    _ => deed.filter(|_| !is_direct),
-                };
-                if !is_direct && !self.scripts.reports_lookup(&tool) {
-                    let step = self.commands.recorder.step(place, Series::Lookup);
-                    self.commands.recorder.lookup(step, tool, request, response.clone(), failed);
-                }
-                self.deed(place, deed, response, failed);
-            }
+            Event::Lookup(lookup) => self.lookup(place, *lookup),
             Event::Subagents(threads) => {
                 threads.into_iter().for_each(|thread| self.subagent(place, thread, false))
             }
@@ -213,7 +199,7 @@ impl Fold {
             (PlanStep::Proposes, _) => self.proposed_plan = Some(message.clone()),
             (PlanStep::Approves, Some(plan)) => recorder.plan(place, plan, false),
             (PlanStep::Approves, None) => {}
-            (PlanStep::Holds(plan), _) => recorder.plan(place, plan, true),
+            (PlanStep::Holds(plan), _) => recorder.plan(place, *plan, true),
         }
     }
 
@@ -265,6 +251,21 @@ impl Fold {
         self.commands.recorder.prompt(moment, PromptKind::Answer, Text::Joined(quotes.collect()));
     }
 
+    fn lookup(&mut self, place: Place, lookup: Lookup) {
+        let Lookup { id, tool, request, response, failed, deed } = lookup;
+        let is_direct = id.is_some_and(|id| self.lookups.remove(&id));
+        // An output that came first has told of the deed.
+        let deed = match id.and_then(|id| self.pending.get_mut(&id)) {
+            Some(Pending::Lookup { deed, .. }) => deed.take(),
+            _ => deed.filter(|_| !is_direct),
+        };
+        if !is_direct && !self.scripts.reports_lookup(&tool) {
+            let step = self.commands.recorder.step(place, Series::Lookup);
+            self.commands.recorder.lookup(step, tool, request, response.clone(), failed);
+        }
+        self.deed(place, deed, response, failed);
+    }
+
     fn deed(&mut self, place: Place, deed: Option<Box<Deed>>, answer: Text, failed: bool) {
         if let Some(deed) = deed {
             self.commands.recorder.deed(place, *deed, &self.commands.cwd, answer, failed);
@@ -275,7 +276,7 @@ impl Fold {
         self.subagents.push(Subagent { thread, started: place.time, is_late });
     }
 
-    fn user_shell(&mut self, place: Place, line: CommandLine, status: Status, output: Text) {
+    fn user_shell(&mut self, place: Place, UserShell { line, status, output }: UserShell) {
         if self.user_shell.take() != Some(line.key) && self.agent == MAIN_AGENT {
             let index =
                 self.commands.recorder.start_command(place, line, self.commands.cwd.clone());

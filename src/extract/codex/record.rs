@@ -71,7 +71,7 @@ static PAYLOAD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""payload""#))
 pub(crate) struct Codex;
 
 pub(crate) struct Record {
-    /// Of the record's bytes, to know it again.
+    /// Of the record's bytes, to know it again. A context is never asked after.
     pub(super) key: Key,
     /// Without the time, which a fork's copy has anew.
     pub(super) payload_key: Key,
@@ -93,6 +93,23 @@ pub(super) struct About {
     pub git: LoggedGit,
 }
 
+pub(super) struct UserShell {
+    pub line: CommandLine,
+    pub status: Status,
+    pub output: Text,
+}
+
+/// A call that is over as soon as it is logged.
+pub(super) struct Lookup {
+    pub id: Option<Key>,
+    pub tool: Arc<str>,
+    pub request: Text,
+    pub response: Text,
+    pub failed: bool,
+    pub deed: Option<Box<Deed>>,
+}
+
+/// The rare ones are boxed, since each is as costly to move as the largest.
 pub(super) enum Event {
     Context {
         cwd: Arc<str>,
@@ -100,24 +117,12 @@ pub(super) enum Event {
     },
     Message(Message),
     Goal(Goal),
-    UserShell {
-        line: CommandLine,
-        status: Status,
-        output: Text,
-    },
+    UserShell(Box<UserShell>),
     Call(Key, Call),
     Output(Key, Output),
     Execution(Box<Execution>),
     FileChange(FileChange),
-    /// A call that is over as soon as it is logged.
-    Lookup {
-        id: Option<Key>,
-        tool: Arc<str>,
-        request: Text,
-        response: Text,
-        failed: bool,
-        deed: Option<Box<Deed>>,
-    },
+    Lookup(Box<Lookup>),
     Subagents(Vec<Box<str>>),
     /// One that the first release did not find.
     LateSubagent(Box<str>),
@@ -161,8 +166,8 @@ impl Dialect for Codex {
             _ => response_item(record, reading),
         };
         meaning.map(|event| {
-            let start = PAYLOAD.find(reading.raw);
-            let (envelope, payload) = reading.raw.split_at(start.unwrap_or_default());
+            let raw = if matches!(event, Event::Context { .. }) { &[] } else { reading.raw };
+            let (envelope, payload) = raw.split_at(PAYLOAD.find(raw).unwrap_or_default());
             let payload_key = key_of(payload);
             Record {
                 key: key_of_both(payload_key, envelope),
@@ -202,14 +207,14 @@ fn response_item(item: Json, reading: &mut Reading) -> Meaning<Event> {
                     .map_or_else(|| action.spelt_out(), str::to_owned)
             });
             let failed = item.text("status") == "failed";
-            Event::Lookup {
+            Event::Lookup(Box::new(Lookup {
                 id: None,
                 tool: "web_search".into(),
                 request,
                 response: Text::Empty,
                 failed,
                 deed: None,
-            }
+            }))
         }
         kind => return Meaning::Unknown(kind.to_owned()),
     })
@@ -274,7 +279,7 @@ fn mcp_call(item: Json, reading: &mut Reading) -> Event {
     let result = item.get("result");
     let answer = if result.get("Ok").exists() { result.get("Ok") } else { result };
     let tool = format!("mcp__{}__{}", call.text("server"), call.text("tool"));
-    Event::Lookup {
+    Event::Lookup(Box::new(Lookup {
         id: item.first_text(&["id", "call_id"]).map(key_of),
         deed: mcp::deed(&tool, call.get("arguments"), reading),
         tool: tool.into(),
@@ -283,7 +288,7 @@ fn mcp_call(item: Json, reading: &mut Reading) -> Event {
         failed: item.text("status") == "failed"
             || result.get("Err").exists()
             || answer.flag("isError"),
-    }
+    }))
 }
 
 fn message(item: Json, reading: &mut Reading) -> Option<Event> {
@@ -299,7 +304,8 @@ fn message(item: Json, reading: &mut Reading) -> Option<Event> {
         let line = reading.command_line(element(text, "command")?.trim());
         let (status, output) =
             output::unwrap(element(text, "result").unwrap_or_default().trim_start());
-        return Some(Event::UserShell { line, status, output: reading.keep(|| output) });
+        let output = reading.keep(|| output);
+        return Some(Event::UserShell(Box::new(UserShell { line, status, output })));
     }
     let typed: Vec<_> = content.texts().filter(|text| !is_injected(text)).collect();
     said(true, &typed.join("\n"), false, reading).map(Event::Message).or_else(|| {

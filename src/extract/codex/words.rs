@@ -47,7 +47,7 @@ pub(super) enum PlanStep {
     /// The last one proposed.
     Approves,
     /// It quotes the plan that it approves.
-    Holds(Text),
+    Holds(Box<Text>),
 }
 
 pub(super) fn is_injected(text: &str) -> bool {
@@ -73,7 +73,7 @@ pub(super) fn said(
     };
     let plan = match own.strip_prefix("PLEASE IMPLEMENT THIS PLAN:") {
         _ if !by_user => None,
-        Some(plan) => Some(PlanStep::Holds(reading.keep(|| plan.trim()))),
+        Some(plan) => Some(PlanStep::Holds(Box::new(reading.keep(|| plan.trim())))),
         None => (own == "Implement the plan.").then_some(PlanStep::Approves),
     };
     Some(Message { voice, text: reading.keep(|| text), announced, plan })
