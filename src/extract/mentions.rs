@@ -41,8 +41,7 @@ impl Mentions {
         let stretches = |(log, file): (LogKey, &'l LogFile)| {
             let length =
                 (file.length / 8).next_multiple_of(BLOCK as u64).clamp(STRETCH[0], STRETCH[1]);
-            let range = move |start| start..file.length.min(start + length);
-            (0..file.length).step_by(length as usize).map(move |start| (log, file, range(start)))
+            cut(0..file.length, length).map(move |stretch| (log, file, stretch))
         };
         let stretches: Vec<_> = logs.flat_map(stretches).collect();
         let search = Search { words, needles: Needles::new(words.iter().copied()) };
@@ -81,6 +80,11 @@ impl Mentions {
     pub(crate) fn may_be_in(&self, text: &Text) -> bool {
         are_near(&self.grains, GRAIN, text)
     }
+}
+
+fn cut(whole: Range<u64>, length: u64) -> impl Iterator<Item = Range<u64>> {
+    let end = whole.end;
+    whole.step_by(length as usize).map(move |start| start..end.min(start + length))
 }
 
 /// Whether one of the places is in the record of a text, or up to `slack` bytes before it.
@@ -132,8 +136,7 @@ impl Search<'_> {
         let (before, after) = (passages::BEFORE as u64, (longest + passages::AFTER) as u64);
         let mut buffer = Vec::new();
         log.with_file(|file| {
-            for start in stretch.clone().step_by(BLOCK) {
-                let block = start..stretch.end.min(start + BLOCK as u64);
+            for block in log.quotable(stretch).flat_map(|part| cut(part, BLOCK as u64)) {
                 let from = block.start.saturating_sub(before);
                 let length = (log.length.min(block.end + after) - from) as usize;
                 buffer.resize(buffer.len().max(length), 0);

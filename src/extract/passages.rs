@@ -1,9 +1,9 @@
-//! The few lines around a word in a log, judged without parsing its record.
+//! The line around a word in a log, judged without parsing its record.
 
 use std::ops::Range;
 use std::sync::{PoisonError, RwLock};
 
-use memchr::{memchr_iter, memmem, memrchr_iter};
+use memchr::{memchr2_iter, memmem};
 use rustc_hash::FxHashMap;
 
 use super::command_line::{Key, key_of};
@@ -13,14 +13,21 @@ use super::jsonl::decoded;
 pub(super) const BEFORE: usize = 200;
 pub(super) const AFTER: usize = 56;
 
-/// It stays within the word's member of the record, since the others differ in every record.
+/// Its line, within its member of the record.
 pub(super) fn around(bytes: &[u8], word: Range<usize>) -> &[u8] {
-    // Inside a string the quote would be escaped.
-    let opens_member = |&quote: &usize| quote > 0 && matches!(bytes[quote - 1], b',' | b'{');
+    let is_border = |&at: &usize| match (at.checked_sub(1).map(|it| bytes[it]), &bytes[at..]) {
+        // Inside a string the quote would be escaped.
+        (Some(b',' | b'{'), [b'"', ..]) => true,
+        // A value may stand on the line below its name.
+        (Some(b':' | b'=' | b'|' | b'>' | b'\\'), _) => false,
+        (_, rest) => rest.starts_with(br"\n"),
+    };
+    let marks = |part: Range<usize>| {
+        memchr2_iter(b'"', b'\\', &bytes[part.clone()]).map(move |at| part.start + at)
+    };
     let (from, to) = (word.start.saturating_sub(BEFORE), bytes.len().min(word.end + AFTER));
-    let start = memrchr_iter(b'"', &bytes[from..word.start]).map(|at| from + at).find(opens_member);
-    let end = memchr_iter(b'"', &bytes[word.end..to]).map(|at| word.end + at).find(opens_member);
-    &bytes[start.unwrap_or(from)..end.unwrap_or(to)]
+    let start = marks(from..word.start).rfind(is_border).unwrap_or(from);
+    &bytes[start..marks(word.end..to).find(is_border).unwrap_or(to)]
 }
 
 /// Puts each distinct passage to a test once.

@@ -42,8 +42,9 @@ fn a_password_named_long_before_is_masked_where_it_stands_bare() {
 #[test]
 fn a_password_is_masked_however_often_it_stood_bare_before_it_was_named() {
     let (sandbox, password) = (Sandbox::new(), &fake_token()[6..24]);
-    let namings: [&dyn Fn(Session) -> Session; 8] = [
+    let namings: [&dyn Fn(Session) -> Session; 9] = [
         &|it| it.run("cat db.yml", &format!("db:\n  password: \"{password}\"\n"), 0),
+        &|it| it.run("cat db.yml", &format!("db:\n  password: >\n    {password}\n"), 0),
         &|it| it.run(&format!("DB_PASSWORD={password} make"), "", 0),
         &|it| it.run(&format!("mysql -u root -p{password} inn"), "", 0),
         &|it| it.run("git remote -v", &format!("origin https://inn:{password}@git.inn.dev/"), 0),

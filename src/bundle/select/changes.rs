@@ -97,8 +97,11 @@ pub(crate) fn choose<'a>(
 
 fn edits_in_scope<'a>(evidence: &'a Evidence, scope: Scope, limits: Limits) -> Vec<&'a Edit> {
     let is_cited = |id| evidence.audit.findings.iter().any(|it| it.cites.contains(&id));
-    let is_wanted = |edit: &&Edit| match limits.is_page {
-        true => scope.holds_edit(&edit.step) && !is_aside(evidence, edit) || is_cited(edit.step.id),
+    let mut asides = FxHashMap::default();
+    let mut is_aside =
+        |edit: &'a Edit| *asides.entry(&*edit.path).or_insert_with(|| is_aside(evidence, edit));
+    let is_wanted = |edit: &&'a Edit| match limits.is_page {
+        true => scope.holds_edit(&edit.step) && !is_aside(edit) || is_cited(edit.step.id),
         false => scope.holds_edit(&edit.step),
     };
     evidence.session.trace.edits.iter().filter(is_wanted).collect()

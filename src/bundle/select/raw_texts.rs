@@ -112,7 +112,7 @@ impl<'a> RawTexts<'a> {
             (Vec::<Option<Scanned>>::with_capacity(self.entries.len()), 0);
         for batch in self.batches() {
             for (entry, (length, scanned)) in
-                batch.iter().zip(batch.par_iter().map(scan).collect::<Vec<_>>())
+                batch.iter().zip(batch.par_iter().with_max_len(4).map(scan).collect::<Vec<_>>())
             {
                 masker.learn(&scanned);
                 let is_held = entry.keep > 0 && held_bytes + length <= MAX_HELD;

@@ -136,6 +136,15 @@ impl Dialect for Claude {
             parts,
         })
     }
+
+    fn unquoted(record: Json) -> Vec<Json> {
+        const COPIES: [&str; 6] =
+            ["originalFile", "originalFileContents", "file", "content", "oldString", "newString"];
+        let blocks = record.get("message").get("content").items();
+        let images = blocks.flat_map(|block| block.get("content").items().chain([block]));
+        let copies = COPIES.map(|key| record.get("toolUseResult").get(key));
+        images.map(|block| block.get("source")).chain(copies).collect()
+    }
 }
 
 /// Some versions copy each of a subagent's messages into the log of its parent.

@@ -16,6 +16,11 @@ pub(crate) trait Dialect {
 
     /// Reads one record by itself, on any thread.
     fn read(record: Json, reading: &mut Reading) -> Meaning<Self::Event>;
+
+    /// The values of a record that no text is ever made of, such as copies of whole files.
+    fn unquoted(_record: Json) -> Vec<Json> {
+        Vec::new()
+    }
 }
 
 pub(crate) enum Meaning<E> {

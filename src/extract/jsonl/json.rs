@@ -178,6 +178,11 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Where it lies in the record.
+    pub(super) fn range(self) -> Range<usize> {
+        self.nodes.first().map_or(0..0, |node| node.value.range())
+    }
+
     /// It tells the type.
     #[inline]
     fn first_byte(self) -> Option<u8> {

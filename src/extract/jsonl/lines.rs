@@ -18,13 +18,14 @@ pub(super) fn each_line(
     file: &File,
     length: u64,
     stretch: Range<u64>,
+    buffer: &mut Vec<u8>,
     mut take: impl FnMut(u64, Result<&[u8], Fault>),
 ) -> io::Result<()> {
     let until = stretch.end.min(length);
     // The byte before the stretch tells whether a line starts with it.
     let (mut offset, mut is_skipping) = (stretch.start.saturating_sub(1), stretch.start > 0);
     // The buffer starts at `offset`, and `held` bytes of it are a line whose end is yet to come.
-    let (mut buffer, mut held) = (Vec::new(), 0);
+    let mut held = 0;
     while offset < until {
         // Past the stretch, only the rest of one line is wanted.
         let end = (until + 1).max(offset + 2 * held as u64).min(length);
@@ -81,7 +82,7 @@ mod tests {
             writeln!(file, "{text}appended later").unwrap();
             let (length, mut read) = (text.len() as u64, Vec::new());
             for start in (0..length).step_by(size as usize) {
-                each_line(&file, length, start..start + size, |offset, line| {
+                each_line(&file, length, start..start + size, &mut Vec::new(), |offset, line| {
                     let line = String::from_utf8(line.unwrap().to_vec()).unwrap();
                     assert!(text[offset as usize..].starts_with(&line));
                     read.push(line);

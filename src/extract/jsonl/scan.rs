@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -19,6 +20,8 @@ use crate::trace::{LogSummary, Quote, Source, Unreadable};
 
 /// How many chunks for each thread may be read ahead of the fold.
 const CHUNKS_AHEAD: usize = 8;
+/// A shorter part of a log is read sooner than it is passed over.
+const WORTH_SKIPPING: usize = 3 << 10;
 
 /// How a scan goes about its work. None of it changes the result.
 #[derive(Clone, Copy)]
@@ -93,6 +96,7 @@ impl Logs {
         let (file, summary) = &mut self.files[log as usize];
         let scanner =
             Scanner { slot: self.slot, log, file, analyses: &self.analyses, options: self.options };
+        let mut unquoted = Vec::new();
         let mut merge = |mut chunk: Chunk<D::Event>| {
             let before = summary.lines;
             summary.lines = before.saturating_add(chunk.lines);
@@ -104,9 +108,12 @@ impl Logs {
             for (name, count) in chunk.unknown {
                 *self.unknown_records.entry(name).or_default() += count;
             }
+            unquoted.extend(chunk.unquoted);
             chunk.events
         };
         scanner.scan::<D>(&mut merge).map_err(|cause| file.error(cause))?;
+        unquoted.sort_by_key(|part| part.start);
+        file.unquoted = unquoted;
         if (self.slot, log) != (0, MAIN_LOG) {
             file.close();
         }
@@ -151,6 +158,7 @@ struct Chunk<E> {
     events: Batch<E>,
     unreadable: Vec<(u32, &'static str)>,
     unknown: BTreeMap<String, usize>,
+    unquoted: Vec<Range<u64>>,
     last_folder: Arc<str>,
 }
 
@@ -171,7 +179,7 @@ impl<'a> Scanner<'a> {
         let (length, size) = (self.file.length, self.options.chunk_size);
         if length <= size {
             // Starting threads would take longer than the work.
-            merge(self.chunk::<D>(0, Batch::new())?);
+            merge(self.chunk::<D>(0, Batch::new(), &mut Vec::new())?);
             return Ok(());
         }
         let (ready, spent, mut next) = (Mutex::new(BTreeMap::new()), Mutex::new(Vec::new()), 0);
@@ -184,9 +192,9 @@ impl<'a> Scanner<'a> {
                 self.options.progress.inspect(|tell| tell(length.min(next * size), length));
             }
         });
-        (0..length.div_ceil(size)).par_bridge().try_for_each(|index| {
+        (0..length.div_ceil(size)).par_bridge().try_for_each_init(Vec::new, |buffer, index| {
             let batch = locked(&spent).pop().unwrap_or_default();
-            let chunk = self.chunk::<D>(index, batch)?;
+            let chunk = self.chunk::<D>(index, batch, buffer)?;
             locked(&ready).insert(index, chunk);
             let is_far_ahead = locked(&ready).len() > CHUNKS_AHEAD * rayon::current_num_threads();
             let turn = if is_far_ahead { fold_due.lock().ok() } else { fold_due.try_lock().ok() };
@@ -202,10 +210,11 @@ impl<'a> Scanner<'a> {
         &self,
         index: u64,
         mut events: Batch<D::Event>,
+        buffer: &mut Vec<u8>,
     ) -> io::Result<Chunk<D::Event>> {
         events.clear();
-        let (lines, unreadable, unknown, last_folder) = Default::default();
-        let mut chunk = Chunk { lines, events, unreadable, unknown, last_folder };
+        let (lines, unreadable, unknown, unquoted, last_folder) = Default::default();
+        let mut chunk = Chunk { lines, events, unreadable, unknown, unquoted, last_folder };
         let size = self.options.chunk_size;
         let take = |offset, line: Result<&[u8], Fault>| {
             chunk.lines += 1;
@@ -214,7 +223,7 @@ impl<'a> Scanner<'a> {
             }
         };
         let stretch = index * size..(index + 1) * size;
-        self.file.with_file(|file| each_line(file, self.file.length, stretch, take))?;
+        self.file.with_file(|file| each_line(file, self.file.length, stretch, buffer, take))?;
         Ok(chunk)
     }
 
@@ -254,7 +263,17 @@ impl<'a> Scanner<'a> {
         }
         json::parse(bytes, |record, length| {
             let mut reading = self.reading(&bytes[..length], offset, &mut chunk.last_folder);
-            match D::read(record, &mut reading) {
+            let meaning = D::read(record, &mut reading);
+            if length >= WORTH_SKIPPING {
+                let is_told = matches!(meaning, Meaning::Event(_));
+                let values = if is_told { D::unquoted(record) } else { vec![record] };
+                let long =
+                    values.iter().map(|it| it.range()).filter(|it| it.len() >= WORTH_SKIPPING);
+                chunk
+                    .unquoted
+                    .extend(long.map(|it| offset + it.start as u64..offset + it.end as u64));
+            }
+            match meaning {
                 Meaning::Event(event) => chunk.events.push((chunk.lines, event)),
                 Meaning::Unknown(name) => *chunk.unknown.entry(name).or_default() += 1,
                 Meaning::Nothing => {}
