@@ -140,10 +140,10 @@ impl Dialect for Claude {
     fn unquoted(record: Json) -> Vec<Json> {
         const COPIES: [&str; 6] =
             ["originalFile", "originalFileContents", "file", "content", "oldString", "newString"];
-        let blocks = record.get("message").get("content").items();
+        let (blocks, detail) =
+            (record.get("message").get("content").items(), record.get("toolUseResult"));
         let images = blocks.flat_map(|block| block.get("content").items().chain([block]));
-        let copies = COPIES.map(|key| record.get("toolUseResult").get(key));
-        images.map(|block| block.get("source")).chain(copies).collect()
+        images.map(|block| block.get("source")).chain(COPIES.map(|key| detail.get(key))).collect()
     }
 }
 

@@ -44,8 +44,7 @@ impl Quotes {
             };
             let mut bits = match rest.first_chunk() {
                 Some(bytes) if positions(bytes, b'"') == 0 => {
-                    // A long text, which `memchr` crosses with the widest vectors there are.
-                    window += memchr::memchr(b'"', &rest[WINDOW..]).unwrap_or(rest.len());
+                    window += inside_string(&rest[WINDOW - 2..]);
                     continue;
                 }
                 Some(bytes) => unescaped(bytes, before),
@@ -71,22 +70,45 @@ fn unescaped_at_end(rest: &[u8], before: &[u8]) -> u64 {
 /// A bit for each quote in `bytes`, which come after `before`.
 #[inline(always)]
 fn unescaped(bytes: &[u8; WINDOW], before: &[u8]) -> u64 {
-    let (quotes, backslashes) = (positions(bytes, b'"'), positions(bytes, b'\\'));
-    if backslashes == 0 && before.last() != Some(&b'\\') {
+    let quotes = positions(bytes, b'"');
+    if !is_any(|at| equal(&bytes[at..], b'\\')) && before.last() != Some(&b'\\') {
         return quotes;
     }
     let run = before.iter().rev().take_while(|&&byte| byte == b'\\').count();
-    quotes & !escaped(backslashes, run as u64 % 2)
+    quotes & !escaped(positions(bytes, b'\\'), run as u64 % 2)
+}
+
+/// Crosses a long text, which starts after two bytes. Gives the length of the windows in which
+/// each quote follows exactly one backslash.
+#[inline(never)]
+fn inside_string(text: &[u8]) -> usize {
+    let mut length = 0;
+    while let Some(bytes) = text[length..].first_chunk::<{ 2 + WINDOW }>() {
+        let is_backslash = |at| equal(&bytes[at..], b'\\');
+        if is_any(|at| equal(&bytes[at + 2..], b'"') & (!is_backslash(at + 1) | is_backslash(at))) {
+            break;
+        }
+        length += WINDOW;
+    }
+    length
 }
 
 #[inline(always)]
 fn positions(bytes: &[u8; WINDOW], byte: u8) -> u64 {
-    let mut all = 0;
-    for number in 0..4 {
-        let quarter = u8x16::from_array(bytes.as_chunks().0[number]);
-        all |= u64::from(quarter.simd_eq(u8x16::splat(byte)).to_bitmask()) << (16 * number);
-    }
-    all
+    let bits = |at: usize| u64::from(equal(&bytes[at..], byte).to_bitmask()) << at;
+    bits(0) | bits(16) | bits(32) | bits(48)
+}
+
+/// Whether a test of sixteen bytes from an offset holds for any byte of a window.
+#[inline(always)]
+fn is_any(test: impl Fn(usize) -> u8x16) -> bool {
+    (test(0) | test(16) | test(32) | test(48)).to_bitmask() != 0
+}
+
+/// Which of the first sixteen bytes are this one.
+#[inline(always)]
+fn equal(bytes: &[u8], byte: u8) -> u8x16 {
+    u8x16::from_array(bytes.as_chunks().0[0]).simd_eq(u8x16::splat(byte))
 }
 
 /// The bytes that follow an odd number of backslashes. `first` is 1 if the first byte does.
@@ -113,7 +135,7 @@ mod tests {
 
         #[test]
         fn finds_the_end_of_each_string(
-            texts in prop::collection::vec(r#"(["\\a]|\\{31,34}|b{30}|c{60,140}){0,12}"#, 1..6),
+            texts in prop::collection::vec(r#"(["\\a]|\\{31,34}|b{30}|c{60,140}|c{130}(\\{0,3}"d{0,70}){1,4}){0,12}"#, 1..6),
         ) {
             let input = serde_json::to_vec(&texts).unwrap();
             let (mut quotes, mut end) = (Quotes::ALL, 0);

@@ -1,7 +1,8 @@
 //! Finds where JSON's numbers, words and white space end.
 
-/// Why a record cannot be read.
+/// Why a record cannot be read. It is as wide as an offset, so that a [`Next`] fits two registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
 pub(crate) enum Fault {
     NotJson,
     NotAnObject,
