@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -323,6 +324,17 @@ impl Text {
         Self::Requested(Box::new(Requested { form, text, earlier: Vec::new() }))
     }
 
+    /// Where it lies in the logs. `None` if casefile holds it.
+    pub(crate) fn quotes(&self) -> Option<&[Quote]> {
+        match self {
+            Self::Empty => Some(&[]),
+            Self::Logged(quote) => Some(std::slice::from_ref(quote)),
+            Self::Joined(quotes) => Some(quotes),
+            Self::Inline(_) => None,
+            Self::Requested(request) => request.text.quotes(),
+        }
+    }
+
     /// The size of the records that it must be read from.
     pub(crate) fn size_in_log(&self) -> usize {
         match self {
@@ -336,7 +348,9 @@ impl Text {
 }
 
 /// The `index`-th text of the record that lies at `offset` in a log.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+// It leaves room for the tag of a `Text`, of which a long trace holds a million.
+#[repr(Rust, packed(4))]
 pub(crate) struct Quote {
     /// Its session, counted in the order of reading. Unlike a number, this never changes.
     pub slot: u32,
@@ -344,6 +358,24 @@ pub(crate) struct Quote {
     pub offset: u64,
     pub length: u32,
     pub index: u32,
+    /// How many [`Self::STEP`]s at the record's start and end have no part in the text.
+    pub margins: [u16; 2],
+}
+
+impl Quote {
+    const STEP: usize = 16;
+
+    /// Notes that the text is made of nothing but this part of the record.
+    pub(crate) fn narrow(&mut self, part: Range<usize>) {
+        let margins = [part.start, self.length as usize - part.end];
+        self.margins = margins.map(|bytes| u16::try_from(bytes / Self::STEP).unwrap_or(u16::MAX));
+    }
+
+    /// The bytes of the log that the text is made of.
+    pub(crate) fn source(self) -> Range<u64> {
+        let [before, after] = self.margins.map(|steps| u64::from(steps) * Self::STEP as u64);
+        self.offset + before..self.offset + u64::from(self.length) - after
+    }
 }
 
 /// Reads texts back, whole and not yet redacted.

@@ -1,10 +1,9 @@
-//! Where a session's logs hold given words, found without parsing them.
+//! Which texts of the logs hold given words, found without parsing their records.
 //!
-//! A common word stands in too many records to read them all. Those of its first places are read,
-//! and after them only those in which the passage around it passes the caller's test.
+//! A common word stands in too many texts to read them all. Its first ones are worth reading, and
+//! after them only those in which a passage around it passes the caller's test.
 
-use std::io;
-use std::ops::Range;
+use std::collections::BTreeMap;
 use std::os::unix::fs::FileExt;
 
 use rayon::prelude::*;
@@ -14,175 +13,104 @@ use super::needles::Needles;
 use super::passages::{self, Passages};
 use crate::trace::{Quote, Text};
 
-/// So many of a word's places are worth reading as its first, and as many again for their passages.
-const ENOUGH: usize = 32;
-/// A log is searched in eight stretches, or in as many as these bounds on their length make.
-const STRETCH: [u64; 2] = [256 << 10, 2 << 20];
-/// The other places are known only to within so many bytes.
-const GRAIN: u64 = 8 << 10;
+/// So many of a word's texts are worth reading as its first, and as many again for a passage.
+const ENOUGH: usize = 16;
+/// Reading so many bytes between two texts takes no longer than reading each by itself.
+const GAP: u64 = 3 << 10;
 
-/// A session's slot, and the number of a log in it.
-type LogKey = (u32, u32);
-
-/// Places in the logs: each log with an offset, in order.
+/// The quotes that hold a word, and those of them that are worth reading, in order.
 pub(crate) struct Mentions {
-    worth_reading: Vec<(LogKey, u64)>,
-    /// The start of each grain that holds a word.
-    grains: Vec<(LogKey, u64)>,
+    holding: Vec<Quote>,
+    worth_reading: Vec<Quote>,
+}
+
+/// A word in a quote.
+struct Mention<'q> {
+    quote: &'q Quote,
+    word: u32,
+    passes: bool,
 }
 
 impl Mentions {
     /// A log that can no longer be read has none.
     pub(super) fn of<'l>(
         words: &[&str],
-        logs: impl Iterator<Item = (LogKey, &'l LogFile)>,
+        mut quotes: Vec<&Quote>,
+        log_of: &(dyn Fn(&Quote) -> &'l LogFile + Sync),
         test: &(dyn Fn(String) -> bool + Sync),
     ) -> Self {
-        let stretches = |(log, file): (LogKey, &'l LogFile)| {
-            let length =
-                (file.length / 8).next_multiple_of(BLOCK as u64).clamp(STRETCH[0], STRETCH[1]);
-            cut(0..file.length, length).map(move |stretch| (log, file, stretch))
+        quotes.par_sort();
+        quotes.dedup();
+        let needles = Needles::new(words.iter().copied());
+        let search = Search { words, needles, passages: Passages::new(test) };
+        let in_run = |buffer: &mut Vec<u8>, run: &[_]| search.in_run(run, log_of(run[0]), buffer);
+        let runs = quotes.par_chunk_by(|a, b| are_read_together(a, b));
+        let found: Vec<_> = runs.map_init(Vec::new, in_run).flatten_iter().collect();
+
+        let mut counts = vec![(0, 0); words.len()];
+        let is_worth_reading = |Mention { word, passes, .. }: &&Mention| {
+            let (met, passed) = &mut counts[*word as usize];
+            (*met, *passed) = (*met + 1, *passed + usize::from(*passes));
+            *met <= ENOUGH || *passes && *passed <= ENOUGH
         };
-        let stretches: Vec<_> = logs.flat_map(stretches).collect();
-        let search = Search { words, needles: Needles::new(words.iter().copied()) };
-        let (passages, mut quota) = (Passages::new(test), Quota::new(words));
-        let (mut worth_reading, mut grains) = (Vec::new(), Vec::new());
-        // In waves, so that no more places are held than the quota has room for.
-        for wave in stretches.chunks(16 * rayon::current_num_threads()) {
-            let found = wave.par_iter().with_max_len(1).map(|(log, file, range)| {
-                let (mut places, mut grains, mut quota) = (Vec::new(), Vec::new(), quota.clone());
-                // What was found before a failure still counts.
-                let _ = search.each_place(file, range.clone(), |word, offset, passage| {
-                    let passes = passages.passes(passage);
-                    places.extend(quota.admits(word, passes).then_some((word, passes, offset)));
-                    let grain = (*log, offset - offset % GRAIN);
-                    grains.extend((grains.last() != Some(&grain)).then_some(grain));
-                });
-                (*log, places, grains)
-            });
-            for (log, mut places, more) in found.collect::<Vec<_>>() {
-                places.retain(|&(word, passes, _)| quota.admits(word, passes));
-                worth_reading.extend(places.into_iter().map(|(.., offset)| (log, offset)));
-                grains.extend(more);
-            }
+        Self {
+            worth_reading: found.iter().filter(is_worth_reading).map(|it| *it.quote).collect(),
+            holding: found.chunk_by(|a, b| a.quote == b.quote).map(|it| *it[0].quote).collect(),
         }
-        worth_reading.sort_unstable();
-        grains.sort_unstable();
-        Self { worth_reading, grains }
     }
 
-    /// Whether a place that is worth reading is in the record of this text.
-    pub(crate) fn point_to(&self, text: &Text) -> bool {
-        are_near(&self.worth_reading, 0, text)
-    }
-
-    /// False only if the record of this text holds none of the words.
+    /// False only if the text holds none of the words.
     pub(crate) fn may_be_in(&self, text: &Text) -> bool {
-        are_near(&self.grains, GRAIN, text)
+        is_among(&self.holding, text)
+    }
+
+    pub(crate) fn point_to(&self, text: &Text) -> bool {
+        is_among(&self.worth_reading, text)
     }
 }
 
-fn cut(whole: Range<u64>, length: u64) -> impl Iterator<Item = Range<u64>> {
-    let end = whole.end;
-    whole.step_by(length as usize).map(move |start| start..end.min(start + length))
+/// A text that is in no log is among all.
+fn is_among(sorted: &[Quote], text: &Text) -> bool {
+    text.quotes().is_none_or(|quotes| quotes.iter().any(|it| sorted.binary_search(it).is_ok()))
 }
 
-/// Whether one of the places is in the record of a text, or up to `slack` bytes before it.
-fn are_near(places: &[(LogKey, u64)], slack: u64, text: &Text) -> bool {
-    let holds = |quote: &Quote| {
-        let (log, start) = ((quote.slot, quote.log), quote.offset.saturating_sub(slack));
-        let next = places.partition_point(|&place| place < (log, start));
-        places.get(next).is_some_and(|&it| it < (log, quote.offset + u64::from(quote.length)))
-    };
-    match text {
-        Text::Logged(quote) => holds(quote),
-        Text::Joined(quotes) => quotes.iter().any(holds),
-        Text::Requested(request) => are_near(places, slack, &request.text),
-        Text::Inline(_) => true,
-        Text::Empty => false,
-    }
+fn are_read_together(first: &Quote, next: &Quote) -> bool {
+    let block = |quote: &Quote| (quote.slot, quote.log, quote.offset / BLOCK as u64);
+    block(first) == block(next) && next.source().start <= first.source().end + GAP
 }
 
-/// For each word, how many places were met, and how many of them had a passage that passed.
-#[derive(Clone)]
-struct Quota(Vec<(usize, usize)>);
-
-impl Quota {
-    fn new(words: &[&str]) -> Self {
-        Self(vec![(0, 0); words.len()])
-    }
-
-    fn admits(&mut self, word: usize, passes: bool) -> bool {
-        let (met, passed) = &mut self.0[word];
-        (*met, *passed) = (*met + 1, *passed + usize::from(passes));
-        *met <= ENOUGH || passes && *passed <= ENOUGH
-    }
-}
-
-struct Search<'w> {
-    words: &'w [&'w str],
-    needles: Needles<'w>,
+struct Search<'s> {
+    words: &'s [&'s str],
+    needles: Needles<'s>,
+    passages: Passages<'s>,
 }
 
 impl Search<'_> {
-    /// Tells `found` of each word that starts in a stretch: its index, offset and passage.
-    fn each_place(
+    /// Reads quotes that lie close together at once. Tells of each word once for each of them.
+    fn in_run<'q>(
         &self,
+        run: &[&'q Quote],
         log: &LogFile,
-        stretch: Range<u64>,
-        mut found: impl FnMut(usize, u64, &[u8]),
-    ) -> io::Result<()> {
-        let longest = self.words.iter().map(|word| word.len()).max().unwrap_or_default();
-        let (before, after) = (passages::BEFORE as u64, (longest + passages::AFTER) as u64);
-        let mut buffer = Vec::new();
-        log.with_file(|file| {
-            for block in log.quotable(stretch).flat_map(|part| cut(part, BLOCK as u64)) {
-                let from = block.start.saturating_sub(before);
-                let length = (log.length.min(block.end + after) - from) as usize;
-                buffer.resize(buffer.len().max(length), 0);
-                let bytes = &mut buffer[..length];
-                file.read_exact_at(bytes, from)?;
-                self.needles.find(bytes, |word, at| {
-                    // One that starts in a margin belongs to another block.
-                    if block.contains(&(from + at as u64)) {
-                        let passage = passages::around(bytes, at..at + self.words[word].len());
-                        found(word, from + at as u64, passage);
-                    }
-                    true
-                });
-            }
-            Ok(())
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const WORD: &str = "xK9qZ2mW7v";
-
-    /// The offsets that are worth reading, if a passage passes where it has the word after `pw=`.
-    fn worth_reading(bytes: &[u8]) -> Vec<usize> {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, bytes).unwrap();
-        let log = LogFile::open(file.path()).unwrap();
-        let test = |passage: String| passage.contains(&format!("pw={WORD}"));
-        let mentions = Mentions::of(&[WORD], [((0, 0), &log)].into_iter(), &test);
-        mentions.worth_reading.iter().map(|&(_, offset)| offset as usize).collect()
-    }
-
-    #[test]
-    fn a_word_at_the_seam_of_blocks_or_stretches_is_found_once_with_its_passage() {
-        for before_seam in [0, 1, WORD.len() - 1, WORD.len()] {
-            let starts = [1, 2, 3].map(|seam| seam * BLOCK - before_seam);
-            let mut bytes = WORD.repeat(ENOUGH + 5).into_bytes();
-            for start in starts {
-                bytes.resize(start - "pw=".len(), b' ');
-                bytes.extend(format!("pw={WORD}").bytes());
-            }
-            let first = (0..ENOUGH).map(|number| number * WORD.len());
-            assert_eq!(worth_reading(&bytes), first.chain(starts).collect::<Vec<_>>());
+        buffer: &mut Vec<u8>,
+    ) -> Vec<Mention<'q>> {
+        let sources = run.iter().map(|quote| quote.source());
+        let all = sources.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
+        let index = |offset: u64| (offset - all.start) as usize;
+        buffer.resize(buffer.len().max(index(all.end)), 0);
+        let (bytes, mut found) = (&mut buffer[..index(all.end)], Vec::new());
+        if log.with_file(|file| file.read_exact_at(bytes, all.start)).is_err() {
+            return found;
         }
+        for &quote in run {
+            let (text, mut words) =
+                (&bytes[index(quote.source().start)..index(quote.source().end)], BTreeMap::new());
+            self.needles.find(text, |word, at| {
+                let passage = passages::around(text, at..at + self.words[word].len());
+                *words.entry(word as u32).or_default() |= self.passages.passes(passage);
+                true
+            });
+            found.extend(words.into_iter().map(|(word, passes)| Mention { quote, word, passes }));
+        }
+        found
     }
 }

@@ -10,8 +10,8 @@ use super::command_line::{Key, key_of};
 use super::jsonl::decoded;
 
 /// The most bytes of a passage before its word, and after it.
-pub(super) const BEFORE: usize = 200;
-pub(super) const AFTER: usize = 56;
+const BEFORE: usize = 200;
+const AFTER: usize = 56;
 
 /// Its line, within its member of the record.
 pub(super) fn around(bytes: &[u8], word: Range<usize>) -> &[u8] {

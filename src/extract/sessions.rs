@@ -14,7 +14,7 @@ use super::needles::Needles;
 use super::session::{Session, spell_out};
 use crate::client::Address;
 use crate::shell::paths;
-use crate::trace::{PromptKind, Source, Text, Texts, Trace};
+use crate::trace::{PromptKind, Quote, Source, Text, Texts, Trace};
 use crate::{Error, Result};
 
 /// The number of a session that was dropped.
@@ -227,27 +227,35 @@ impl Sessions {
         }
     }
 
-    /// Where the sessions have these words. `test` says which passages around them matter.
+    /// The trace, and the items that were cut from it.
+    pub(crate) fn all_items(&self) -> [&Trace; 2] {
+        [&self.trace, &self.untold]
+    }
+
+    /// Which of these quotes hold the words. `test` says which passages around them matter.
     pub(crate) fn mentions(
         &self,
         words: &[&str],
+        mut quotes: Vec<&Quote>,
         test: &(dyn Fn(String) -> bool + Sync),
     ) -> Mentions {
-        let kept = || self.members.iter().filter(|(_, member)| member.number != DROPPED);
+        quotes.retain(|quote| self.members[&quote.slot].number != DROPPED);
+        let kept = self.members.values().filter(|member| member.number != DROPPED);
         // An output in a side file is found by the record that names the file.
         let needles = LazyCell::new(|| Needles::new(words.iter().copied()));
-        let names: Vec<_> = kept()
-            .flat_map(|(_, it)| it.session.side_files_with(|bytes| needles.is_in(bytes)))
-            .collect();
+        let names: Vec<_> =
+            kept.flat_map(|it| it.session.side_files_with(|bytes| needles.is_in(bytes))).collect();
         let words: Vec<_> = words.iter().copied().chain(names.iter().map(String::as_str)).collect();
-        let logs = kept()
-            .flat_map(|(&slot, it)| (0..).map(move |log| (slot, log)).zip(it.session.logs.files()));
-        Mentions::of(&words, logs, test)
+        Mentions::of(&words, quotes, &|quote| self.session_of(quote).logs.file(quote.log), test)
+    }
+
+    fn session_of(&self, quote: &Quote) -> &Session {
+        &self.members[&quote.slot].session
     }
 }
 
 impl Texts for Sessions {
     fn read(&self, text: &Text) -> String {
-        spell_out(text, &|quote| self.members[&quote.slot].session.quoted(quote))
+        spell_out(text, &|quote| self.session_of(quote).quoted(quote))
     }
 }

@@ -42,7 +42,11 @@ fn a_password_named_long_before_is_masked_where_it_stands_bare() {
 #[test]
 fn a_password_is_masked_however_often_it_stood_bare_before_it_was_named() {
     let (sandbox, password) = (Sandbox::new(), &fake_token()[6..24]);
-    let namings: [&dyn Fn(Session) -> Session; 9] = [
+    let (named, file) = (&format!("password = '{password}'"), "rate = 1\n".repeat(900));
+    let patch = json!([{"newStart": 1, "lines": [format!("+{named}")]}]);
+    let edited = json!({"originalFile": file, "structuredPatch": patch});
+    let path = || json!({"file_path": "/inn/db.py"});
+    let namings: [&dyn Fn(Session) -> Session; 14] = [
         &|it| it.run("cat db.yml", &format!("db:\n  password: \"{password}\"\n"), 0),
         &|it| it.run("cat db.yml", &format!("db:\n  password: >\n    {password}\n"), 0),
         &|it| it.run(&format!("DB_PASSWORD={password} make"), "", 0),
@@ -51,6 +55,11 @@ fn a_password_is_masked_however_often_it_stood_bare_before_it_was_named() {
         &|it| it.run("cat .env", &format!("DOOR={password}"), 0),
         &|it| it.run("echo $DB_PASSWORD", password, 0),
         &|it| it.edit(".env", "DOOR=", &format!("DOOR={password}")),
+        &|it| it.tool("Read", path(), named, json!({"file": {"content": file}})),
+        &|it| it.tool("Edit", path(), "Updated.", edited.clone()),
+        &|it| it.tool("Bash", json!({"command": "dump"}), &file, json!({"stdout": named})),
+        &|it| it.tool("AskUserQuestion", json!({}), &file, json!({"answers": {"Which?": named}})),
+        &|it| it.tool("ExitPlanMode", json!({"plan": named}), "Approved.", json!({})),
         &|it| it.tool("mcp__db__connect", json!({"password": password}), "", json!({})),
     ];
     for (number, name_it) in namings.into_iter().enumerate() {

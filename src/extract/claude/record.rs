@@ -136,15 +136,6 @@ impl Dialect for Claude {
             parts,
         })
     }
-
-    fn unquoted(record: Json) -> Vec<Json> {
-        const COPIES: [&str; 6] =
-            ["originalFile", "originalFileContents", "file", "content", "oldString", "newString"];
-        let (blocks, detail) =
-            (record.get("message").get("content").items(), record.get("toolUseResult"));
-        let images = blocks.flat_map(|block| block.get("content").items().chain([block]));
-        images.map(|block| block.get("source")).chain(COPIES.map(|key| detail.get(key))).collect()
-    }
 }
 
 /// Some versions copy each of a subagent's messages into the log of its parent.
@@ -192,10 +183,14 @@ fn assistant_parts(record: Json, cwd: &str, reading: &mut Reading) -> Parts {
         return Parts::new();
     }
     let content = message.get("content");
-    let part = |block: Json| match block.text("type") {
-        "tool_use" => Some(Part::Call(key_of(block.text("id")), call::read(block, cwd, reading))),
-        "text" => statement(block.text("text"), reading),
-        _ => None,
+    let part = |block: Json| {
+        reading.within(&[block], |reading| match block.text("type") {
+            "tool_use" => {
+                Some(Part::Call(key_of(block.text("id")), call::read(block, cwd, reading)))
+            }
+            "text" => statement(block.text("text"), reading),
+            _ => None,
+        })
     };
     match content.str() {
         Some(text) => statement(text, reading).into_iter().collect(),

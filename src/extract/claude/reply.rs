@@ -49,7 +49,9 @@ pub(super) fn read(block: Json, record: Json, reading: &mut Reading) -> Reply {
 
 fn success(block: Json, detail: Json, reading: &mut Reading) -> Reply {
     let log = reading.log_path;
-    let text = reading.keep(|| output(block.get("content"), detail, log));
+    let is_in_detail = OUTPUT_DETAILS.iter().any(|key| detail.get(key).exists());
+    let sources = if is_in_detail { &[block, detail][..] } else { &[block] };
+    let text = reading.within(sources, |it| it.keep(|| output(block.get("content"), detail, log)));
     // In a subagent's log a success has no details, and the text must tell.
     let told =
         if detail.exists() { "" } else { block.get("content").texts().next().unwrap_or_default() };
@@ -62,10 +64,9 @@ fn success(block: Json, detail: Json, reading: &mut Reading) -> Reply {
     } else if let Some(id) = detail.get("agentId").str() {
         Extra::Subagent(id.into())
     } else if detail.get("structuredPatch").items().next().is_some() {
-        Extra::Edited {
-            created: false,
-            hunks: reading.keep(|| applied_change(detail.get("structuredPatch"))),
-        }
+        let patch = detail.get("structuredPatch");
+        let hunks = reading.within(&[patch], |it| it.keep(|| applied_change(patch)));
+        Extra::Edited { created: false, hunks }
     } else if detail.text("type") == "create" || told.starts_with("File created successfully") {
         Extra::Edited { created: true, hunks: Text::Empty }
     } else if detail.get("notebook_path").exists() {
@@ -115,6 +116,9 @@ fn background_task(text: &str) -> Option<&str> {
     };
     id.split(['.', ',', ')', '\n']).next()
 }
+
+/// Without these, [`output`] takes nothing from the details, which may hold a whole file.
+const OUTPUT_DETAILS: [&str; 3] = ["stdout", "answers", "persistedOutputPath"];
 
 fn output(content: Json, detail: Json, log: &std::path::Path) -> String {
     if detail.get("answers").is_object() {

@@ -16,11 +16,6 @@ pub(crate) trait Dialect {
 
     /// Reads one record by itself, on any thread.
     fn read(record: Json, reading: &mut Reading) -> Meaning<Self::Event>;
-
-    /// The values of a record that no text is ever made of, such as copies of whole files.
-    fn unquoted(_record: Json) -> Vec<Json> {
-        Vec::new()
-    }
 }
 
 pub(crate) enum Meaning<E> {
@@ -65,6 +60,19 @@ impl Reading<'_> {
             self.found = Some(make().into());
         }
         Text::Logged(quote)
+    }
+
+    /// Promises that the texts which `read` keeps are made of these values of the record alone.
+    /// Only they are searched for secrets.
+    pub(crate) fn within<T>(&mut self, values: &[Json], read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.next.margins;
+        let parts = values.iter().filter_map(|value| value.range());
+        if let Some(part) = parts.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) {
+            self.next.narrow(part);
+        }
+        let result = read(self);
+        self.next.margins = outer;
+        result
     }
 
     pub(crate) fn command_line(&mut self, line: &str) -> CommandLine {

@@ -179,8 +179,8 @@ impl<'a> Json<'a> {
     }
 
     /// Where it lies in the record.
-    pub(super) fn range(self) -> Range<usize> {
-        self.nodes.first().map_or(0..0, |node| node.value.range())
+    pub(super) fn range(self) -> Option<Range<usize>> {
+        Some(self.nodes.first()?.value.range())
     }
 
     /// It tells the type.

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
-use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -23,8 +22,6 @@ pub(crate) struct LogFile {
     pub path: PathBuf,
     /// The length at opening. What a client appends later belongs to the next run.
     pub length: u64,
-    /// The long parts that no text is made of, in order, once the log has been scanned.
-    pub(super) unquoted: Vec<Range<u64>>,
     /// `None` once closed; the path is then opened again for each read.
     file: Option<File>,
     spooled: bool,
@@ -49,26 +46,23 @@ impl LogFile {
             let limit = if metadata.is_file() { by_ratio.min(MAX_SPOOLED) } else { MAX_SPOOLED };
             file = spool(unpacked(file)?, limit)?;
         }
-        Self::of(path, file, spooled)
+        Ok(Self {
+            path: path.to_owned(),
+            length: file.metadata()?.len(),
+            file: Some(file),
+            spooled,
+        })
     }
 
     /// The lines that were written to `copy` stand for the log at `path`.
     pub(crate) fn of_copy(path: &Path, copy: io::BufWriter<File>) -> io::Result<Self> {
-        Self::of(path, copy.into_inner()?, true)
-    }
-
-    fn of(path: &Path, file: File, spooled: bool) -> io::Result<Self> {
-        let (path, length) = (path.to_owned(), file.metadata()?.len());
-        Ok(Self { path, length, unquoted: Vec::new(), file: Some(file), spooled })
-    }
-
-    /// The parts of a stretch in which a text may lie.
-    pub(crate) fn quotable(&self, stretch: Range<u64>) -> impl Iterator<Item = Range<u64>> {
-        let gaps = &self.unquoted[..self.unquoted.partition_point(|it| it.start < stretch.end)];
-        let gaps = &gaps[gaps.partition_point(|gap| gap.end <= stretch.start)..];
-        let starts = std::iter::once(stretch.start).chain(gaps.iter().map(|gap| gap.end));
-        let ends = gaps.iter().map(|gap| gap.start).chain([stretch.end]);
-        starts.zip(ends).map(|(start, end)| start..end).filter(|part| !part.is_empty())
+        let file = copy.into_inner()?;
+        Ok(Self {
+            path: path.to_owned(),
+            length: file.metadata()?.len(),
+            file: Some(file),
+            spooled: true,
+        })
     }
 
     /// Frees the descriptor: a session may have more subagents than a process may open files.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -20,8 +19,6 @@ use crate::trace::{LogSummary, Quote, Source, Unreadable};
 
 /// How many chunks for each thread may be read ahead of the fold.
 const CHUNKS_AHEAD: usize = 8;
-/// A shorter part of a log is read sooner than it is passed over.
-const WORTH_SKIPPING: usize = 3 << 10;
 
 /// How a scan goes about its work. None of it changes the result.
 #[derive(Clone, Copy)]
@@ -67,10 +64,6 @@ impl Logs {
         &self.files[log as usize].0
     }
 
-    pub(crate) fn files(&self) -> impl Iterator<Item = &LogFile> {
-        self.files.iter().map(|(file, _)| file)
-    }
-
     pub(crate) fn holds(&self, path: &Path) -> bool {
         self.files.iter().any(|(file, _)| file.path == path)
     }
@@ -96,7 +89,6 @@ impl Logs {
         let (file, summary) = &mut self.files[log as usize];
         let scanner =
             Scanner { slot: self.slot, log, file, analyses: &self.analyses, options: self.options };
-        let mut unquoted = Vec::new();
         let mut merge = |mut chunk: Chunk<D::Event>| {
             let before = summary.lines;
             summary.lines = before.saturating_add(chunk.lines);
@@ -108,12 +100,9 @@ impl Logs {
             for (name, count) in chunk.unknown {
                 *self.unknown_records.entry(name).or_default() += count;
             }
-            unquoted.extend(chunk.unquoted);
             chunk.events
         };
         scanner.scan::<D>(&mut merge).map_err(|cause| file.error(cause))?;
-        unquoted.sort_by_key(|part| part.start);
-        file.unquoted = unquoted;
         if (self.slot, log) != (0, MAIN_LOG) {
             file.close();
         }
@@ -158,7 +147,6 @@ struct Chunk<E> {
     events: Batch<E>,
     unreadable: Vec<(u32, &'static str)>,
     unknown: BTreeMap<String, usize>,
-    unquoted: Vec<Range<u64>>,
     last_folder: Arc<str>,
 }
 
@@ -213,8 +201,8 @@ impl<'a> Scanner<'a> {
         buffer: &mut Vec<u8>,
     ) -> io::Result<Chunk<D::Event>> {
         events.clear();
-        let (lines, unreadable, unknown, unquoted, last_folder) = Default::default();
-        let mut chunk = Chunk { lines, events, unreadable, unknown, unquoted, last_folder };
+        let (lines, unreadable, unknown, last_folder) = Default::default();
+        let mut chunk = Chunk { lines, events, unreadable, unknown, last_folder };
         let size = self.options.chunk_size;
         let take = |offset, line: Result<&[u8], Fault>| {
             chunk.lines += 1;
@@ -263,17 +251,7 @@ impl<'a> Scanner<'a> {
         }
         json::parse(bytes, |record, length| {
             let mut reading = self.reading(&bytes[..length], offset, &mut chunk.last_folder);
-            let meaning = D::read(record, &mut reading);
-            if length >= WORTH_SKIPPING {
-                let is_told = matches!(meaning, Meaning::Event(_));
-                let values = if is_told { D::unquoted(record) } else { vec![record] };
-                let long =
-                    values.iter().map(|it| it.range()).filter(|it| it.len() >= WORTH_SKIPPING);
-                chunk
-                    .unquoted
-                    .extend(long.map(|it| offset + it.start as u64..offset + it.end as u64));
-            }
-            match meaning {
+            match D::read(record, &mut reading) {
                 Meaning::Event(event) => chunk.events.push((chunk.lines, event)),
                 Meaning::Unknown(name) => *chunk.unknown.entry(name).or_default() += 1,
                 Meaning::Nothing => {}
@@ -283,8 +261,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn reading(&self, raw: &'a [u8], offset: u64, last_folder: &'a mut Arc<str>) -> Reading<'a> {
-        let next =
-            Quote { slot: self.slot, log: self.log, offset, length: raw.len() as u32, index: 0 };
+        let (slot, log, length) = (self.slot, self.log, raw.len() as u32);
+        let next = Quote { slot, log, offset, length, index: 0, margins: [0, 0] };
         let (log_path, analyses) = (&self.file.path, self.analyses);
         Reading { raw, log_path, next, wanted: None, found: None, analyses, last_folder }
     }

@@ -210,3 +210,29 @@ fn a_patch_keeps_every_hunk_of_a_file_that_it_names_twice_or_moves() {
         ["E1 +first", "E1 +second", "E2 +third", "E3 ", "E3 +fourth | +fifth"]
     );
 }
+
+#[test]
+fn a_text_is_found_by_each_word_that_it_has_from_its_record() {
+    let mut tried = 0;
+    for name in ["claude.jsonl", "demo.jsonl", "codex.jsonl"] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name);
+        let sessions = Sessions::of_log(&path, &ScanOptions::default()).unwrap();
+        let (trace, log) = (&sessions.trace, fs::read_to_string(&path).unwrap());
+        let texts = (trace.commands.iter().flat_map(|it| [&it.line, &it.output]))
+            .chain(trace.edits.iter().map(|edit| &edit.hunks))
+            .chain(trace.reads.iter().map(|read| &read.contents))
+            .chain(trace.statements.iter().map(|statement| &statement.text));
+        for text in texts {
+            let Some([quote]) = text.quotes() else { continue };
+            let record = &log[quote.offset as usize..][..quote.length as usize];
+            let read = sessions.read(text);
+            let words = read.split_whitespace().filter(|word| word.len() >= 8);
+            for word in words.filter(|word| record.contains(word)) {
+                let mentions = sessions.mentions(&[word], vec![quote], &|_| false);
+                assert!(mentions.point_to(text), "{name}: {word}");
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 50, "{tried}");
+}
