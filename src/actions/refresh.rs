@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::reopen::{foreign_folder, gather_again, logs_of, open_locked};
+use super::reopen::{gather_again, logs_of, open_locked, refuse_foreign};
 use super::{Surroundings, make};
 use crate::bundle::{self, Document, Form};
-use crate::{Error, Result, file_kind, repo};
+use crate::{Error, Result, file_kind};
 
 /// `source` stands in for the log of the bundle's main session. `pack` gives it a pack, or takes
 /// that away.
@@ -33,12 +33,10 @@ pub(crate) fn refresh(
     }
     let mut now = gather_again(&old, logs, true, around)?;
     notes.extend_from_slice(&now.evidence.notes);
-    // Outside any project there is none that the bundle could have come with.
-    let is_guarded = !force && !repo::roots_of([&old.path, &around.cwd]).is_empty();
-    if is_guarded && let Some(folder) = foreign_folder(&old, &now, source.is_some(), &around.cwd) {
-        let (path, folder) = (path.display(), folder.display());
-        return Err(Error::new(format!("{path} leads to {folder}, which is not this project"))
-            .with_hint("if the bundle is yours, refresh it there or with --force"));
+    if !force {
+        refuse_foreign(&old, &now, source.is_some(), &around.cwd).map_err(|error| {
+            error.with_hint("if the bundle is yours, refresh it there or with --force")
+        })?;
     }
     let pack = pack.unwrap_or(had_pack).then(|| now.pack()).transpose()?;
     let written = now.write(Form::Markdown)?;

@@ -121,6 +121,22 @@ pub(super) fn gather_again(
     Bundle::gather(Start::Logs(logs), options, request)
 }
 
+/// Fails if there is a [`foreign_folder`]. Outside any project, there is none that the bundle could
+/// have come with.
+pub(super) fn refuse_foreign(
+    document: &Document,
+    now: &Bundle,
+    is_main_given: bool,
+    cwd: &Path,
+) -> Result<()> {
+    let is_in_project = || !repo::roots_of([&*document.path, cwd]).is_empty();
+    let folder = foreign_folder(document, now, is_main_given, cwd).filter(|_| is_in_project());
+    folder.map_or(Ok(()), |folder| {
+        let (path, folder) = (document.path.display(), folder.display());
+        Err(Error::new(format!("{path} leads to {folder}, which is not this project")))
+    })
+}
+
 /// A folder outside this project to which a bundle's marker has led.
 ///
 /// Anyone can write a marker, and what it draws in may be sent on. So only a bundle that is still

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Surroundings;
-use super::reopen::{drift_of, gather_again, logs_of, settings_of};
+use super::reopen::{drift_of, gather_again, logs_of, refuse_foreign, settings_of};
 use crate::bundle::{self, Document, Pack};
 use crate::evidence::Evidence;
 use crate::shell::paths::within;
@@ -29,10 +29,16 @@ pub(crate) fn show(
         names.iter().map(|name| id(name).map_or(name.clone(), |id| id.to_string())).collect();
     let has_paths = names.iter().any(|name| id(name).is_none());
     let (mut texts, mut no_log) = (vec![String::new(); names.len()], None);
-    match logs_of(marker, source, around) {
+    let logged = match logs_of(marker, source, around) {
         Ok((logs, lost)) => {
             notes.extend(lost.iter().map(|lost| format!("note: {lost}")));
             let now = gather_again(&document, logs, false, around)?;
+            refuse_foreign(&document, &now, source.is_some(), &around.cwd).map(|()| now)
+        }
+        Err(error) => Err(error),
+    };
+    match logged {
+        Ok(now) => {
             if has_paths && drift_of(&document, &around.cwd).any(|it| it == Some(true)) {
                 notes.push(DRIFTED.into());
             }

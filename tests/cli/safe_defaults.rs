@@ -203,6 +203,11 @@ fn a_strangers_bundle_draws_in_no_other_project() {
     let sandbox = filed("");
     sandbox.repo("shared", &[("b.md", &sandbox.read("inn/b.md"))]);
     assert_has(&sandbox.run_in("shared", &["refresh", "b.md"]).exits(2).stderr, "not this project");
+    assert_has(
+        &sandbox.run_in("shared", &["show", "b.md", "P1"]).exits(2).stderr,
+        "not this project",
+    );
+    sandbox.run_in("inn", &["show", "../shared/b.md", "P1"]).exits(0);
     sandbox.run_in("inn", &["refresh", "../shared/b.md"]).exits(0);
     // An editor may save your own so, outside any project.
     sandbox.write("notes/b.md", sandbox.read("inn/b.md"));
