@@ -16,7 +16,7 @@ use crate::trace::{Quote, Text};
 /// So many of a word's texts are worth reading as its first, and as many again for a passage.
 const ENOUGH: usize = 16;
 /// Reading so many bytes between two texts takes no longer than reading each by itself.
-const GAP: u64 = 3 << 10;
+const GAP: u64 = 8 << 10;
 
 /// The quotes that hold a word, and those of them that are worth reading, in order.
 pub(crate) struct Mentions {

@@ -195,7 +195,8 @@ impl Shares<'_> {
     /// A lone routine command takes a line whether it is named or folded.
     fn lone_routine_commands(&mut self) {
         let stretches = self.selection.all_commands.chunk_by(|a, b| a.is_routine && b.is_routine);
-        let lone: FxHashSet<_> = stretches.filter(|it| it.len() == 1).map(|it| it[0].id).collect();
+        let lone = stretches.filter(|it| it.len() == 1 && it[0].is_routine);
+        let lone: FxHashSet<_> = lone.map(|it| it[0].id).collect();
         self.commands(|it| it.is_routine && lone.contains(&it.step.id), INLINE, 0);
     }
 

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use crate::bundle::marker::{
     BLANK_DIGEST, FORMAT, Marker, Stamp, StoredOptions, StoredSession, without_home, without_name,
 };
@@ -82,30 +84,46 @@ fn has_secret(evidence: &Evidence, repo: &RepoState, file: &FileDiff) -> bool {
 
 /// Exact if that is short enough; else without the holes; else without the subagents' detail.
 fn id_ranges(trace: &Trace) -> String {
-    let mut ids: Vec<Id> = trace
-        .steps()
-        .chain(trace.plans.iter().map(|plan| &plan.step))
-        .map(|step| step.id.numbered())
-        .collect();
-    // Each series is in order already, which only this sort makes use of.
-    ids.sort();
-    let spell = |ids: &[Id], widest_hole: u32| {
-        let adjoins = |a: &Id, b: &Id| {
-            (a.session, a.agent, a.series) == (b.session, b.agent, b.series)
-                && b.number - a.number <= widest_hole
-        };
-        let range = |run: &[Id]| match run[run.len() - 1].number {
-            last if last == run[0].number => run[0].to_string(),
-            last => format!("{}-{last}", run[0]),
-        };
-        ids.chunk_by(adjoins).map(range).collect::<Vec<_>>().join(" ")
-    };
+    // Each series is nearly in order, so its ids are held as runs from the start.
+    let mut series = FxHashMap::<_, Vec<Run>>::default();
+    for step in trace.steps().chain(trace.plans.iter().map(|plan| &plan.step)) {
+        let Id { session, agent, number, .. } = step.id;
+        let runs = series.entry((session, agent, step.id.series)).or_default();
+        match runs.last_mut() {
+            Some((first, last)) if (first.number..=*last + 1).contains(&number) => {
+                *last = number.max(*last)
+            }
+            _ => runs.push((step.id.numbered(), number)),
+        }
+    }
+    let mut runs: Vec<_> = series.into_values().flatten().collect();
+    runs.sort_unstable();
     let fitting = [1, u32::MAX]
         .into_iter()
-        .map(|hole| spell(&ids, hole))
+        .map(|hole| spell(&mut runs, hole))
         .find(|ranges| ranges.len() <= MAX_IDS);
     fitting.unwrap_or_else(|| {
-        ids.retain(|id| !id.is_subagent());
-        spell(&ids, u32::MAX) + " A*"
+        runs.retain(|(first, _)| !first.is_subagent());
+        spell(&mut runs, u32::MAX) + " A*"
     })
+}
+
+/// An id, and the last number of those that follow it without a hole.
+type Run = (Id, u32);
+
+/// Joins sorted runs across holes of up to this width, and lists them.
+fn spell(runs: &mut Vec<Run>, widest_hole: u32) -> String {
+    runs.dedup_by(|(next, next_last), (first, last)| {
+        let adjoins = Id { number: first.number, ..*next } == *first
+            && next.number.saturating_sub(*last) <= widest_hole;
+        if adjoins {
+            *last = (*last).max(*next_last);
+        }
+        adjoins
+    });
+    let range = |&(first, last): &Run| match last == first.number {
+        true => first.to_string(),
+        false => format!("{first}-{last}"),
+    };
+    runs.iter().map(range).collect::<Vec<_>>().join(" ")
 }
