@@ -19,10 +19,13 @@ use crate::trace::{LogSummary, Quote, Source, Unreadable};
 
 /// How many chunks for each thread may be read ahead of the fold.
 const CHUNKS_AHEAD: usize = 8;
+/// A short log is cut into more chunks than one, down to this size.
+const LEAST_CHUNK: u64 = 128 << 10;
 
 /// How a scan goes about its work. None of it changes the result.
 #[derive(Clone, Copy)]
 pub(crate) struct ScanOptions {
+    /// At most.
     pub chunk_size: u64,
     /// Told the bytes read and the bytes in all, now and then.
     pub progress: Option<fn(u64, u64)>,
@@ -164,7 +167,7 @@ impl<'a> Scanner<'a> {
         &self,
         merge: &mut (impl FnMut(Chunk<D::Event>) -> Batch<D::Event> + Send),
     ) -> io::Result<()> {
-        let (length, size) = (self.file.length, self.options.chunk_size);
+        let (length, size) = (self.file.length, self.chunk_size());
         if length <= size {
             // Starting threads would take longer than the work.
             merge(self.chunk::<D>(0, Batch::new(), &mut Vec::new())?);
@@ -193,6 +196,10 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
+    fn chunk_size(&self) -> u64 {
+        (self.file.length / 8).max(LEAST_CHUNK).min(self.options.chunk_size)
+    }
+
     /// Reads the lines that start in the `index`-th stretch of the file.
     fn chunk<D: Dialect>(
         &self,
@@ -203,7 +210,7 @@ impl<'a> Scanner<'a> {
         events.clear();
         let (lines, unreadable, unknown, last_folder) = Default::default();
         let mut chunk = Chunk { lines, events, unreadable, unknown, last_folder };
-        let size = self.options.chunk_size;
+        let size = self.chunk_size();
         let take = |offset, line: Result<&[u8], Fault>| {
             chunk.lines += 1;
             if let Err(fault) = line.and_then(|line| self.line::<D>(line, offset, &mut chunk)) {
