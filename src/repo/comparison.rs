@@ -1,10 +1,12 @@
 //! The two sides of a change, and git's diff between them.
 
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 
 use super::base::Base;
 use super::git::{self, Git};
 use super::patch::{self, Patch};
+use super::span::Span;
 use super::{Repo, worktree};
 use crate::Result;
 use crate::diff::ChangeKind;
@@ -26,8 +28,10 @@ impl<'a> Comparison<'a> {
 
     pub(super) fn tracked(&self) -> Result<Vec<Patch>> {
         let status = &self.repo.status;
-        if self.end.is_some() {
-            return self.diff(&self.git, &[]);
+        if let Some(end) = self.end {
+            let mut early = self.repo.early_diff.lock().unwrap_or_else(PoisonError::into_inner);
+            let early = early.take_if(|early| early.sides == [&*self.base, end]);
+            return early.map_or_else(|| self.diff(&self.git, &[]), |early| Ok(early.patches));
         }
         if Some(&self.base) == status.head.as_ref()
             && status.entries.iter().all(|it| it.is_untracked())
@@ -62,9 +66,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn diff(&self, git: &Git, options: &[&str]) -> Result<Vec<Patch>> {
-        let command = patch::command(if self.end.is_some() { "diff-tree" } else { "diff-index" });
-        let args = [&command[..], options, &[&self.base], self.end.as_slice(), &["--"]].concat();
-        git.stream(&args, &[], patch::parse)
+        diff(git, options, &self.base, self.end)
     }
 
     /// The file that holds a patch's new contents, unless only git does, as in a sparse checkout.
@@ -102,4 +104,24 @@ impl<'a> Comparison<'a> {
         };
         Ok(patches.iter().zip(files).map(one).collect())
     }
+}
+
+/// The diff of two commits. It needs no status, so it is made while git works on that.
+pub(super) struct EarlyDiff {
+    sides: [String; 2],
+    patches: Vec<Patch>,
+}
+
+impl EarlyDiff {
+    pub(super) fn of(git: &Git, span: &Span) -> Option<Self> {
+        let (start, end) = (span.base.start.clone()?, span.end.clone()?);
+        let patches = diff(&git.without_index(), &[], &start, Some(&end)).ok()?;
+        Some(Self { sides: [start, end], patches })
+    }
+}
+
+fn diff(git: &Git, options: &[&str], base: &str, end: Option<&str>) -> Result<Vec<Patch>> {
+    let command = patch::command(if end.is_some() { "diff-tree" } else { "diff-index" });
+    let args = [&command[..], options, &[base], end.as_slice(), &["--"]].concat();
+    git.stream(&args, &[], patch::parse)
 }

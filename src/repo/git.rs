@@ -142,12 +142,7 @@ impl Git {
 
     /// The full hash.
     pub(super) fn commit_named(&self, name: &str) -> Result<Option<String>> {
-        // `:/words` would take the suffix for more words.
-        let commit =
-            if name.starts_with(":/") { name.into() } else { format!("{name}^{{commit}}") };
-        if name.starts_with(['-', '^']) {
-            return Ok(None);
-        }
+        let Some(commit) = as_commit(name) else { return Ok(None) };
         self.hash_from(&["rev-parse", "--quiet", "--verify", &commit])
     }
 
@@ -290,6 +285,13 @@ impl Git {
         };
         Error::new(format!("git failed in {}: {cause}", self.root.display())).with_hint(hint)
     }
+}
+
+/// A user's name for a commit, spelt so that git takes it for nothing else.
+pub(super) fn as_commit(name: &str) -> Option<String> {
+    // `:/words` would take the suffix for more words.
+    let commit = if name.starts_with(":/") { name.into() } else { format!("{name}^{{commit}}") };
+    (!name.starts_with(['-', '^'])).then_some(commit)
 }
 
 fn cannot_run(cause: io::Error) -> Error {

@@ -42,6 +42,7 @@ mod worktree;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use crate::Result;
 pub(crate) use blame::Version;
@@ -50,7 +51,7 @@ pub(crate) use bundles::is_bundle;
 use changes::Changes;
 pub(crate) use clones::is_clone;
 pub(crate) use commit::{Commit, SECOND};
-use comparison::Comparison;
+use comparison::{Comparison, EarlyDiff};
 pub(crate) use contents::contents;
 pub(crate) use coverage::{Claim, Uncovered};
 pub(crate) use drift::{Checkouts, drift};
@@ -76,6 +77,8 @@ pub(crate) struct Repo {
     recent: Vec<Commit>,
     /// Those, with the [`Request::commit`] that names them.
     named: Option<(String, span::Span)>,
+    /// Their diff, until it is asked for.
+    early_diff: Mutex<Option<EarlyDiff>>,
 }
 
 impl Repo {
@@ -89,12 +92,14 @@ impl Repo {
         repo.and_then(|repo| Ok(Self { recent: recent?, ..repo }))
     }
 
-    /// The same for a [`Request::commit`], which is looked up meanwhile.
+    /// The same for a [`Request::commit`], which is looked up and compared meanwhile.
     pub(crate) fn open_at(root: &Path, commit: &str) -> Result<Self> {
         let git = Git::new(root);
-        let (repo, span) =
-            side_by_side(|| Self::look(&git, git.settings()?), || span::of_commits(&git, commit));
-        repo.and_then(|repo| Ok(Self { named: Some((commit.to_owned(), span?)), ..repo }))
+        let named =
+            || span::of_commits(&git, commit).map(|span| (EarlyDiff::of(&git, &span), span));
+        let (repo, named) = side_by_side(|| Self::look(&git, git.settings()?), named);
+        let (repo, (diff, span)) = (repo?, named?);
+        Ok(Self { named: Some((commit.to_owned(), span)), early_diff: Mutex::new(diff), ..repo })
     }
 
     fn look(plain: &Git, settings: Settings) -> Result<Self> {
@@ -105,7 +110,8 @@ impl Repo {
             index::reveal(&mut git, &hidden)?;
         }
         let status = Status::read(&git)?;
-        Ok(Self { git, settings, status, hidden, recent: Vec::new(), named: None })
+        let (recent, named, early_diff) = Default::default();
+        Ok(Self { git, settings, status, hidden, recent, named, early_diff })
     }
 
     /// As [`remotes`].

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::base::Base;
-use super::git::Git;
+use super::git::{self, Git};
 use super::history::{self, Graph, Hashes, SEARCH_DEPTH, short};
 use super::place::Place;
 use super::{Commit, Fingerprint, Repo, Request, own, some_of};
@@ -110,8 +110,12 @@ pub(super) fn of_commits(git: &Git, range: &str) -> Result<Span> {
             (Some(git.hash_from(&["merge-base", &from, &to])?.ok_or_else(lacks_start)?), to)
         }
         None => {
-            let end = resolve(range)?;
-            let mut commits = history::list(git, &[&end, "--"], 1 + BEFORE)?;
+            let list = |name: &str| history::list(git, &[name, "--"], 1 + BEFORE);
+            let mut commits = match git::as_commit(range).map(|name| list(&name)) {
+                Some(Ok(commits)) => commits,
+                _ => list(&resolve(range)?)?,
+            };
+            let end = commits.first().map_or_else(|| resolve(range), |it| Ok(it.hash.clone()))?;
             match commits.first().map_or(&[][..], |commit| &commit.parents) {
                 // One listing tells all.
                 [only] => {
