@@ -51,15 +51,16 @@ impl Evidence {
         let (start, mut checkouts) = (start.into(), Checkouts::named(request)?);
         let likely = checkouts.is_left_to_sessions().then(|| repos::likely_root(&start, request));
         let ask_git = || checkouts.open_early(likely.flatten(), request.commit.as_deref());
-        let mut session = rayon::join(ask_git, || opening::open(start, request)).1?;
-        let numbers: Vec<_> = session.trace.sources().map(|source| source.number).collect();
-        // Without a session the search is sure to come, so its list is made while git compares.
         let list = |stores: &Stores| stores.sessions(request.client);
-        let (inspected, listing) = rayon::join(
-            || checkouts.inspect(&mut session, request),
-            || request.history.filter(|_| numbers.is_empty()).map(list),
-        );
-        let (mut repos, project) = inspected?;
+        let ask_logs = || -> Result<_> {
+            let session = opening::open(start, request)?;
+            // Without a session the search is sure to come, so its list is made while git works.
+            let is_needed = session.trace.sources().next().is_none();
+            Ok((session, request.history.filter(|_| is_needed).map(list)))
+        };
+        let (mut session, listing) = rayon::join(ask_git, ask_logs).1?;
+        let numbers: Vec<_> = session.trace.sources().map(|source| source.number).collect();
+        let (mut repos, project) = checkouts.inspect(&mut session, request)?;
         timing::cut_at_commit_time(&mut session, &numbers, &repos);
         repos.iter_mut().for_each(withheld::withhold_logs);
 
