@@ -6,7 +6,6 @@ use std::sync::PoisonError;
 use super::base::Base;
 use super::git::{self, Git};
 use super::patch::{self, Patch};
-use super::span::Span;
 use super::{Repo, worktree};
 use crate::Result;
 use crate::diff::ChangeKind;
@@ -113,8 +112,8 @@ pub(super) struct EarlyDiff {
 }
 
 impl EarlyDiff {
-    pub(super) fn of(git: &Git, span: &Span) -> Option<Self> {
-        let (start, end) = (span.base.start.clone()?, span.end.clone()?);
+    pub(super) fn of(git: &Git, base: &Base, end: Option<&str>) -> Option<Self> {
+        let (start, end) = (base.start.clone()?, end?.to_owned());
         let patches = diff(&git.without_index(), &[], &start, Some(&end)).ok()?;
         Some(Self { sides: [start, end], patches })
     }

@@ -95,8 +95,10 @@ impl Repo {
     /// The same for a [`Request::commit`], which is looked up and compared meanwhile.
     pub(crate) fn open_at(root: &Path, commit: &str) -> Result<Self> {
         let git = Git::new(root);
-        let named =
-            || span::of_commits(&git, commit).map(|span| (EarlyDiff::of(&git, &span), span));
+        let named = || -> Result<_> {
+            let span = span::of_commits(&git, commit)?;
+            Ok((EarlyDiff::of(&git, &span.base, span.end.as_deref()), span))
+        };
         let (repo, named) = side_by_side(|| Self::look(&git, git.settings()?), named);
         let (repo, (diff, span)) = (repo?, named?);
         Ok(Self { named: Some((commit.to_owned(), span)), early_diff: Mutex::new(diff), ..repo })
