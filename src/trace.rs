@@ -348,8 +348,8 @@ impl Text {
 }
 
 /// The `index`-th text of the record that lies at `offset` in a log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-// It leaves room for the tag of a `Text`, of which a long trace holds a million.
+#[derive(Clone, Copy, Debug)]
+// Packed, so that a `Text` takes no more than 32 bytes with its tag.
 #[repr(Rust, packed(4))]
 pub(crate) struct Quote {
     /// Its session, counted in the order of reading. Unlike a number, this never changes.

@@ -57,11 +57,13 @@ impl Evidence {
         let quotes = traces().flat_map(all_texts).filter_map(Text::quotes).flatten_iter().collect();
         let mentions =
             session.mentions(words, quotes, &|passage| names_one(passage, TextKind::Ordinary));
+        let holding = traces().flat_map(|it| self.texts(it, |text| mentions.may_be_in(text)));
         // A passage cannot tell that it is part of a credential file.
-        let suspects = (traces()
-            .flat_map(|trace| self.texts(trace, |text| mentions.may_be_in(text))))
-        .filter(|&(text, kind)| kind != TextKind::Ordinary || mentions.point_to(text));
-        let suspects = suspects.collect::<Vec<_>>().into_par_iter().with_max_len(1);
+        let is_suspect =
+            |&(text, kind): &(&Text, _)| kind != TextKind::Ordinary || mentions.point_to(text);
+        // One may take as long as all the others, so they are shared out anew.
+        let suspects =
+            holding.filter(is_suspect).collect::<Vec<_>>().into_par_iter().with_max_len(1);
         suspects.filter(|&(text, kind)| names_one(session.read(text), kind)).collect()
     }
 

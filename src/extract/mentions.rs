@@ -18,10 +18,17 @@ const ENOUGH: usize = 16;
 /// Reading so many bytes between two texts takes no longer than reading each by itself.
 const GAP: u64 = 8 << 10;
 
-/// The quotes that hold a word, and those of them that are worth reading, in order.
+/// The sources that hold a word, and those of them that are worth reading, in order.
 pub(crate) struct Mentions {
-    holding: Vec<Quote>,
-    worth_reading: Vec<Quote>,
+    holding: Vec<Source>,
+    worth_reading: Vec<Source>,
+}
+
+/// A quote's slot and log, and where its source starts and ends. Many quotes may share one.
+type Source = (u32, u32, u64, u64);
+
+fn source_of(quote: &Quote) -> Source {
+    (quote.slot, quote.log, quote.source().start, quote.source().end)
 }
 
 /// A word in a quote.
@@ -39,8 +46,8 @@ impl Mentions {
         log_of: &(dyn Fn(&Quote) -> &'l LogFile + Sync),
         test: &(dyn Fn(String) -> bool + Sync),
     ) -> Self {
-        quotes.par_sort();
-        quotes.dedup();
+        quotes.par_sort_by_key(|quote| source_of(quote));
+        quotes.dedup_by_key(|quote| source_of(quote));
         let needles = Needles::new(words.iter().copied());
         let search = Search { words, needles, passages: Passages::new(test) };
         let in_run = |buffer: &mut Vec<u8>, run: &[_]| search.in_run(run, log_of(run[0]), buffer);
@@ -53,9 +60,10 @@ impl Mentions {
             (*met, *passed) = (*met + 1, *passed + usize::from(*passes));
             *met <= ENOUGH || *passes && *passed <= ENOUGH
         };
+        let source = |mention: &Mention| source_of(mention.quote);
         Self {
-            worth_reading: found.iter().filter(is_worth_reading).map(|it| *it.quote).collect(),
-            holding: found.chunk_by(|a, b| a.quote == b.quote).map(|it| *it[0].quote).collect(),
+            worth_reading: found.iter().filter(is_worth_reading).map(source).collect(),
+            holding: found.iter().map(source).collect(),
         }
     }
 
@@ -64,14 +72,16 @@ impl Mentions {
         is_among(&self.holding, text)
     }
 
+    /// Whether the text is worth reading.
     pub(crate) fn point_to(&self, text: &Text) -> bool {
         is_among(&self.worth_reading, text)
     }
 }
 
 /// A text that is in no log is among all.
-fn is_among(sorted: &[Quote], text: &Text) -> bool {
-    text.quotes().is_none_or(|quotes| quotes.iter().any(|it| sorted.binary_search(it).is_ok()))
+fn is_among(sorted: &[Source], text: &Text) -> bool {
+    let is_listed = |quote| sorted.binary_search(&source_of(quote)).is_ok();
+    text.quotes().is_none_or(|quotes| quotes.iter().any(is_listed))
 }
 
 fn are_read_together(first: &Quote, next: &Quote) -> bool {
@@ -102,8 +112,8 @@ impl Search<'_> {
             return found;
         }
         for &quote in run {
-            let (text, mut words) =
-                (&bytes[index(quote.source().start)..index(quote.source().end)], BTreeMap::new());
+            let text = &bytes[index(quote.source().start)..index(quote.source().end)];
+            let mut words = BTreeMap::new();
             self.needles.find(text, |word, at| {
                 let passage = passages::around(text, at..at + self.words[word].len());
                 *words.entry(word as u32).or_default() |= self.passages.passes(passage);

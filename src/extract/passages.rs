@@ -12,6 +12,8 @@ use super::jsonl::decoded;
 /// The most bytes of a passage before its word, and after it.
 const BEFORE: usize = 200;
 const AFTER: usize = 56;
+/// How many verdicts are remembered at a time.
+const MAX_JUDGED: usize = 100_000;
 
 /// Its line, within its member of the record.
 pub(super) fn around(bytes: &[u8], word: Range<usize>) -> &[u8] {
@@ -30,7 +32,7 @@ pub(super) fn around(bytes: &[u8], word: Range<usize>) -> &[u8] {
     &bytes[start..marks(word.end..to).find(is_border).unwrap_or(to)]
 }
 
-/// Puts each distinct passage to a test once.
+/// Puts passages to a test, and remembers the verdicts, since most lines come again.
 pub(super) struct Passages<'t> {
     test: &'t (dyn Fn(String) -> bool + Sync),
     judged: RwLock<FxHashMap<Key, bool>>,
@@ -50,7 +52,11 @@ impl<'t> Passages<'t> {
             // Twice, for JSON or a script inside a string.
             let test = |spelt: &[u8]| (self.test)(decoded(decoded(spelt).as_bytes()));
             let passes = test(passage) || value.is_some_and(test);
-            self.judged.write().unwrap_or_else(PoisonError::into_inner).insert(key, passes);
+            let mut judged = self.judged.write().unwrap_or_else(PoisonError::into_inner);
+            if judged.len() >= MAX_JUDGED {
+                judged.clear();
+            }
+            judged.insert(key, passes);
             passes
         })
     }
