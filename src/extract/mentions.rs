@@ -115,8 +115,9 @@ impl Search<'_> {
             let text = &bytes[index(quote.source().start)..index(quote.source().end)];
             let mut words = BTreeMap::new();
             self.needles.find(text, |word, at| {
-                let passage = passages::around(text, at..at + self.words[word].len());
-                *words.entry(word as u32).or_default() |= self.passages.passes(passage);
+                let passage = || passages::around(text, at..at + self.words[word].len());
+                let passes = words.entry(word as u32).or_default();
+                *passes = *passes || self.passages.passes(passage());
                 true
             });
             found.extend(words.into_iter().map(|(word, passes)| Mention { quote, word, passes }));

@@ -20,7 +20,7 @@ pub(crate) struct Project {
 }
 
 /// Which of these hashes, whole or short, are commits of the repository.
-type KnownCommits = Box<dyn Fn(&[String]) -> Vec<String> + Send + Sync>;
+type KnownCommits = Box<dyn Fn(&[String]) -> Vec<String> + Sync>;
 
 /// Where a folder that a log names lies today.
 pub(super) enum Location {

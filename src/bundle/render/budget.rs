@@ -197,7 +197,7 @@ impl Shares<'_> {
         let stretches = self.selection.all_commands.chunk_by(|a, b| a.is_routine && b.is_routine);
         let lone = stretches.filter(|it| it.len() == 1 && it[0].is_routine);
         let lone: FxHashSet<_> = lone.map(|it| it[0].id).collect();
-        self.commands(|it| it.is_routine && lone.contains(&it.step.id), INLINE, 0);
+        self.commands(|it| lone.contains(&it.step.id), INLINE, 0);
     }
 
     /// The last test run, then each finding's first citation, then each one's second.

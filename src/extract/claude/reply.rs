@@ -63,8 +63,9 @@ fn success(block: Json, detail: Json, reading: &mut Reading) -> Reply {
         Extra::Backgrounded { task: key_of(task) }
     } else if let Some(id) = detail.get("agentId").str() {
         Extra::Subagent(id.into())
-    } else if detail.get("structuredPatch").items().next().is_some() {
-        let patch = detail.get("structuredPatch");
+    } else if let patch = detail.get("structuredPatch")
+        && patch.items().next().is_some()
+    {
         let hunks = reading.within(&[patch], |it| it.keep(|| applied_change(patch)));
         Extra::Edited { created: false, hunks }
     } else if detail.text("type") == "create" || told.starts_with("File created successfully") {
