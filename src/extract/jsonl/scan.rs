@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -19,8 +20,9 @@ use crate::trace::{LogSummary, Quote, Source, Unreadable};
 
 /// How many chunks for each thread may be read ahead of the fold.
 const CHUNKS_AHEAD: usize = 8;
-/// A short log is cut into more chunks than one, down to this size.
-const LEAST_CHUNK: u64 = 128 << 10;
+/// A short log has more chunks than one too. The sizes are no multiples of a page: AMD's Zen copies
+/// five times slower from a page's start to just after one, where a large buffer begins.
+const CHUNK_SIZES: Range<u64> = 130_000..2_000_000;
 
 /// How a scan goes about its work. None of it changes the result.
 #[derive(Clone, Copy)]
@@ -33,7 +35,7 @@ pub(crate) struct ScanOptions {
 
 impl Default for ScanOptions {
     fn default() -> Self {
-        Self { chunk_size: 2 << 20, progress: None }
+        Self { chunk_size: CHUNK_SIZES.end, progress: None }
     }
 }
 
@@ -197,7 +199,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn chunk_size(&self) -> u64 {
-        (self.file.length / 8).max(LEAST_CHUNK).min(self.options.chunk_size)
+        (self.file.length / 8).max(CHUNK_SIZES.start).min(self.options.chunk_size)
     }
 
     /// Reads the lines that start in the `index`-th stretch of the file.
