@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::FileExt;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::jsonl::{BLOCK, LogFile};
 use super::needles::Needles;
@@ -18,10 +19,10 @@ const ENOUGH: usize = 16;
 /// Reading so many bytes between two texts takes no longer than reading each by itself.
 const GAP: u64 = 8 << 10;
 
-/// The sources that hold a word, and those of them that are worth reading, in order.
+/// The sources that hold a word, and those of them that are worth reading.
 pub(crate) struct Mentions {
-    holding: Vec<Source>,
-    worth_reading: Vec<Source>,
+    holding: FxHashSet<Source>,
+    worth_reading: FxHashSet<Source>,
 }
 
 /// A quote's slot and log, and where its source starts and ends. Many quotes may share one.
@@ -79,9 +80,8 @@ impl Mentions {
 }
 
 /// A text that is in no log is among all.
-fn is_among(sorted: &[Source], text: &Text) -> bool {
-    let is_listed = |quote| sorted.binary_search(&source_of(quote)).is_ok();
-    text.quotes().is_none_or(|quotes| quotes.iter().any(is_listed))
+fn is_among(sources: &FxHashSet<Source>, text: &Text) -> bool {
+    text.quotes().is_none_or(|quotes| quotes.iter().any(|it| sources.contains(&source_of(it))))
 }
 
 fn are_read_together(first: &Quote, next: &Quote) -> bool {

@@ -48,7 +48,7 @@ impl Quotes {
                     continue;
                 }
                 Some(bytes) => unescaped(bytes, before),
-                None => unescaped_at_end(rest, before),
+                None => unescaped_at_end(input, window),
             };
             if !is_open && bits != 0 {
                 (bits, is_open) = (bits & (bits - 1), true);
@@ -60,13 +60,6 @@ impl Quotes {
     }
 }
 
-#[inline(never)]
-fn unescaped_at_end(rest: &[u8], before: &[u8]) -> u64 {
-    let mut padded = [0; WINDOW];
-    padded[..rest.len()].copy_from_slice(rest);
-    unescaped(&padded, before)
-}
-
 /// A bit for each quote in `bytes`, which come after `before`.
 #[inline(always)]
 fn unescaped(bytes: &[u8; WINDOW], before: &[u8]) -> u64 {
@@ -76,6 +69,17 @@ fn unescaped(bytes: &[u8; WINDOW], before: &[u8]) -> u64 {
     }
     let run = before.iter().rev().take_while(|&&byte| byte == b'\\').count();
     quotes & !escaped(positions(bytes, b'\\'), run as u64 % 2)
+}
+
+/// The same for a window that the input does not fill. Its last bytes serve without being copied.
+#[inline(never)]
+fn unescaped_at_end(input: &[u8], window: usize) -> u64 {
+    let mut padded = [0; WINDOW];
+    let (before, last) = input.split_last_chunk().unwrap_or_else(|| {
+        padded[WINDOW - input.len()..].copy_from_slice(input);
+        (&[], &padded)
+    });
+    unescaped(last, before).unbounded_shr((window + WINDOW - input.len()) as u32)
 }
 
 /// Crosses a long text, which starts after two bytes. Gives the length of the windows in which
