@@ -171,7 +171,8 @@ fn user_parts(record: Json, reading: &mut Reading) -> Parts {
     }
     let has_only_results = parts.len() == content.items().count().max(1);
     if !has_only_results && !record.flag("isMeta") && !record.flag("isCompactSummary") {
-        let said = words::read(content, record.get("origin"), false, reading);
+        let read = |it: &mut Reading| words::read(content, record.get("origin"), false, it);
+        let said = reading.within(content.text_values(), read);
         parts.extend(said.into_iter().map(Part::Words));
     }
     parts
@@ -184,26 +185,27 @@ fn assistant_parts(record: Json, cwd: &str, reading: &mut Reading) -> Parts {
     }
     let content = message.get("content");
     let part = |block: Json| {
-        reading.within(&[block], |reading| match block.text("type") {
+        reading.within([block], |reading| match block.text("type") {
             "tool_use" => {
                 Some(Part::Call(key_of(block.text("id")), call::read(block, cwd, reading)))
             }
-            "text" => statement(block.text("text"), reading),
+            "text" => statement(block.get("text"), reading),
             _ => None,
         })
     };
-    match content.str() {
-        Some(text) => statement(text, reading).into_iter().collect(),
-        None => content.items().filter_map(part).collect(),
+    if content.is_string() {
+        return statement(content, reading).into_iter().collect();
     }
+    content.items().filter_map(part).collect()
 }
 
-fn statement(text: &str, reading: &mut Reading) -> Option<Part> {
-    match said_aloud(text) {
-        Some(aloud) => Some(Part::Statement(reading.keep(|| aloud))),
-        // Stored bundles have counted these among the statements.
-        None => text.trim_start().starts_with("<think>").then_some(Part::Statement(Text::Empty)),
+fn statement(message: Json, reading: &mut Reading) -> Option<Part> {
+    let text = || message.str().unwrap_or_default();
+    if message.starts_untagged() || said_aloud(text()).is_some() {
+        return Some(Part::Statement(reading.keep(|| said_aloud(text()).unwrap_or_default())));
     }
+    // Stored bundles have counted these among the statements.
+    text().trim_start().starts_with("<think>").then_some(Part::Statement(Text::Empty))
 }
 
 fn attachment_parts(record: Json, reading: &mut Reading) -> Parts {

@@ -37,24 +37,24 @@ pub(super) enum Extra {
 }
 
 pub(super) fn read(block: Json, record: Json, reading: &mut Reading) -> Reply {
-    let detail = record.get("toolUseResult");
+    let (content, detail) = (block.get("content"), record.get("toolUseResult"));
     if block.flag("is_error") {
-        failure(without_reminder(&block.get("content").joined_text()), record, reading)
+        reading.within([content, record.get("userFeedback")], |reading| {
+            failure(without_reminder(&content.joined_text()), record, reading)
+        })
     } else if detail.get("shellId").exists() || detail.get("task").exists() {
         poll(detail, reading)
     } else {
-        success(block, detail, reading)
+        success(content, detail, reading)
     }
 }
 
-fn success(block: Json, detail: Json, reading: &mut Reading) -> Reply {
+fn success(content: Json, detail: Json, reading: &mut Reading) -> Reply {
     let log = reading.log_path;
-    let is_in_detail = OUTPUT_DETAILS.iter().any(|key| detail.get(key).exists());
-    let sources = if is_in_detail { &[block, detail][..] } else { &[block] };
-    let text = reading.within(sources, |it| it.keep(|| output(block.get("content"), detail, log)));
+    let text =
+        reading.within(sources(content, detail), |it| it.keep(|| output(content, detail, log)));
     // In a subagent's log a success has no details, and the text must tell.
-    let told =
-        if detail.exists() { "" } else { block.get("content").texts().next().unwrap_or_default() };
+    let told = if detail.exists() { "" } else { content.texts().next().unwrap_or_default() };
     let mut outcome = Outcome::Exited(0);
     let extra = if let Some(task) =
         detail.first_text(&["backgroundTaskId", "taskId"]).or_else(|| background_task(told))
@@ -66,7 +66,7 @@ fn success(block: Json, detail: Json, reading: &mut Reading) -> Reply {
     } else if let patch = detail.get("structuredPatch")
         && patch.items().next().is_some()
     {
-        let hunks = reading.within(&[patch], |it| it.keep(|| applied_change(patch)));
+        let hunks = reading.within([patch], |it| it.keep(|| applied_change(patch)));
         Extra::Edited { created: false, hunks }
     } else if detail.text("type") == "create" || told.starts_with("File created successfully") {
         Extra::Edited { created: true, hunks: Text::Empty }
@@ -79,7 +79,7 @@ fn success(block: Json, detail: Json, reading: &mut Reading) -> Reply {
     } else if let Some(plan) = approved_plan(told) {
         Extra::Plan(reading.keep(|| plan))
     } else {
-        Extra::Lines(reading.keep(|| unnumbered(&output(block.get("content"), detail, log))))
+        Extra::Lines(reading.keep(|| unnumbered(&output(content, detail, log))))
     };
     if detail.flag("interrupted") {
         outcome = Outcome::Stopped(None);
@@ -118,8 +118,12 @@ fn background_task(text: &str) -> Option<&str> {
     id.split(['.', ',', ')', '\n']).next()
 }
 
-/// Without these, [`output`] takes nothing from the details, which may hold a whole file.
-const OUTPUT_DETAILS: [&str; 3] = ["stdout", "answers", "persistedOutputPath"];
+/// What [`output`] is made of. The details may hold a whole file, and either may copy the other.
+fn sources<'a>(content: Json<'a>, detail: Json<'a>) -> impl Iterator<Item = Json<'a>> {
+    let is_copy = detail.get("stdout").is_string() && content.starts_untagged();
+    let details = ["stdout", "stderr", "answers", "annotations", "persistedOutputPath"];
+    content.text_values().filter(move |_| !is_copy).chain(details.map(|key| detail.get(key)))
+}
 
 fn output(content: Json, detail: Json, log: &std::path::Path) -> String {
     if detail.get("answers").is_object() {

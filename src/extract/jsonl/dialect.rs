@@ -64,12 +64,15 @@ impl Reading<'_> {
 
     /// Promises that the texts which `read` keeps are made of these values of the record alone.
     /// Only they are searched for secrets.
-    pub(crate) fn within<T>(&mut self, values: &[Json], read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn within<'j, T>(
+        &mut self,
+        values: impl IntoIterator<Item = Json<'j>>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.next.margins;
-        let parts = values.iter().filter_map(|value| value.range());
-        if let Some(part) = parts.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) {
-            self.next.narrow(part);
-        }
+        let parts = values.into_iter().filter_map(Json::range);
+        let all = parts.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        self.next.narrow(all.unwrap_or_default());
         let result = read(self);
         self.next.margins = outer;
         result

@@ -52,7 +52,7 @@ impl Record<'_> {
     }
 
     /// The nodes of the first member with this key, among those of an object.
-    #[inline]
+    #[inline(always)]
     fn member<'n>(&self, nodes: &'n [Node], key: &str) -> &'n [Node] {
         let mut at = 1;
         while let Some(node) = nodes.get(at) {
@@ -84,7 +84,7 @@ fn is_same(a: &[u8], b: &[u8]) -> bool {
 
 impl<'a> Json<'a> {
     /// The member with a name that needs no escape, and that no client spells with one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(self, key: &'static str) -> Self {
         let may_have = |object: &Node| object.key_lengths & length_bit(key.len() + 2) != 0;
         let nodes = match self.nodes.first() {
@@ -101,24 +101,25 @@ impl<'a> Json<'a> {
     }
 
     /// The string under `key`, or `""`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(self, key: &'static str) -> &'a str {
         self.get(key).str().unwrap_or_default()
     }
 
     /// The first string under one of `keys` that is not empty.
+    #[inline(always)]
     pub(crate) fn first_text(self, keys: &[&'static str]) -> Option<&'a str> {
         keys.iter().map(|key| self.text(key)).find(|text| !text.is_empty())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn flag(self, key: &'static str) -> bool {
         self.get(key).first_byte() == Some(b't')
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn str(self) -> Option<&'a str> {
-        (self.first_byte()? == b'"').then(|| self.record.string(self.nodes[0].value))
+        self.is_string().then(|| self.record.string(self.nodes[0].value))
     }
 
     /// A whole number, also one written as a string.
@@ -137,6 +138,11 @@ impl<'a> Json<'a> {
         !matches!(self.first_byte(), None | Some(b'n'))
     }
 
+    #[inline(always)]
+    pub(crate) fn is_string(self) -> bool {
+        self.first_byte() == Some(b'"')
+    }
+
     #[inline]
     pub(crate) fn is_object(self) -> bool {
         self.first_byte() == Some(b'{')
@@ -153,8 +159,19 @@ impl<'a> Json<'a> {
 
     /// A string as it is, or the `text` of each block in a list.
     pub(crate) fn texts(self) -> impl Iterator<Item = &'a str> {
-        let blocks = self.items().filter_map(|block| block.str().or(block.get("text").str()));
-        self.str().into_iter().chain(blocks)
+        self.text_values().filter_map(Self::str)
+    }
+
+    /// The values that [`Self::texts`] are read from.
+    pub(crate) fn text_values(self) -> impl Iterator<Item = Self> {
+        let blocks = self.items().map(|it| if it.is_object() { it.get("text") } else { it });
+        std::iter::once(self).chain(blocks).filter(|value| value.is_string())
+    }
+
+    /// A string that surely starts with neither white space nor a tag. It is not decoded for that.
+    pub(crate) fn starts_untagged(self) -> bool {
+        let is_plain = |byte: &u8| byte.is_ascii_graphic() && !br#"<\""#.contains(byte);
+        matches!(self.scalar(), Some([b'"', first, ..]) if is_plain(first))
     }
 
     /// [`Self::texts`], one after the other on lines of their own.
@@ -178,13 +195,14 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Where it lies in the record.
+    /// Where it lies in the record, with its key.
     pub(super) fn range(self) -> Option<Range<usize>> {
-        Some(self.nodes.first()?.value.range())
+        let Node { key, value, .. } = self.nodes.first()?;
+        Some(if key.length() > 0 { key } else { value }.range().start..value.range().end)
     }
 
     /// It tells the type.
-    #[inline]
+    #[inline(always)]
     fn first_byte(self) -> Option<u8> {
         Some(self.record.bytes[self.nodes.first()?.value.range().start])
     }
