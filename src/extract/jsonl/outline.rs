@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
+
 use super::quotes::Quotes;
 use super::tokens::{Fault, Next, expect, peek, scalar};
 
@@ -57,10 +59,12 @@ pub(super) fn length_bit(length: usize) -> u32 {
 pub(super) fn outline(input: &[u8], nodes: &mut Vec<Node>) -> Next {
     let input = &input[..input.len().min(u32::MAX as usize)];
     nodes.clear();
-    let mut walk = Walk { nodes: std::mem::take(nodes), quotes: Quotes::ALL, depth: 0 };
-    let end = walk.value(input, Span::default(), 0);
-    *nodes = walk.nodes;
-    end
+    dispatch!(Level::new(), simd => {
+        let mut walk = Walk { nodes: std::mem::take(nodes), quotes: Quotes::new(simd), depth: 0 };
+        let end = walk.value(input, Span::default(), 0);
+        *nodes = walk.nodes;
+        end
+    })
 }
 
 /// Where the first value in `input` ends.
@@ -70,28 +74,37 @@ pub(super) fn end_of_value(input: &[u8]) -> Next {
 
 /// Each method takes an offset and returns the one after what it has read. Passed like that,
 /// the offset stays in a register.
-struct Walk {
+struct Walk<S> {
     nodes: Vec<Node>,
-    quotes: Quotes,
+    quotes: Quotes<S>,
     depth: u32,
 }
 
-impl Walk {
+impl<S: Simd> Walk<S> {
     #[inline(always)]
     fn value(&mut self, input: &[u8], key: Span, at: usize) -> Next {
         let (first, start) = peek(input, at)?;
         let end = match first {
             b'"' => self.quotes.end_of_string(input)?,
-            b'{' => return self.container::<b'}'>(input, key, start),
-            b'[' => return self.container::<b']'>(input, key, start),
+            b'{' => return self.descend::<b'}'>(input, key, start),
+            b'[' => return self.descend::<b']'>(input, key, start),
             _ => scalar(input, start)?,
         };
         self.nodes.push(Node { key, value: Span::new(start, end), size: 1, key_lengths: 0 });
         Ok(end)
     }
 
+    /// The walk's only real call. Wide vectors serve only what is inlined into it.
+    #[inline(always)]
+    fn descend<const CLOSER: u8>(&mut self, input: &[u8], key: Span, opener: usize) -> Next {
+        self.quotes.simd.vectorize(
+            #[inline(always)]
+            move || self.container::<CLOSER>(input, key, opener),
+        )
+    }
+
     /// Walks an object or an array from its opener to its closer.
-    #[inline(never)]
+    #[inline(always)]
     fn container<const CLOSER: u8>(&mut self, input: &[u8], key: Span, opener: usize) -> Next {
         if self.depth >= MAX_DEPTH {
             return Err(Fault::TooDeep);

@@ -1,6 +1,7 @@
 //! Finds the quotes that open and close JSON's strings, 64 bytes at a time.
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
+use fearless_simd::{mask8x64, u8x64};
 
 use super::tokens::{Fault, Next};
 
@@ -8,111 +9,99 @@ const WINDOW: usize = u64::BITS as usize;
 
 /// The quotes of an input that are not escaped, in their order.
 #[derive(Clone, Copy)]
-pub(super) struct Quotes {
+pub(super) struct Quotes<S> {
+    pub simd: S,
     /// Where the window starts that was last looked at.
     window: usize,
     /// A bit for each of its quotes that is yet to be taken.
     bits: u64,
 }
 
-impl Quotes {
-    pub(super) const ALL: Self = Self { window: WINDOW.wrapping_neg(), bits: 0 };
+impl<S: Simd> Quotes<S> {
+    pub(super) fn new(simd: S) -> Self {
+        Self { simd, window: WINDOW.wrapping_neg(), bits: 0 }
+    }
 
     /// Takes the next two, and gives the offset after the second.
     #[inline(always)]
     pub(super) fn end_of_string(&mut self, input: &[u8]) -> Next {
         let mut bits = self.bits & self.bits.wrapping_sub(1);
         if bits == 0 {
-            *self = self.until_string_ends(input);
-            bits = self.bits;
-            if bits == 0 {
-                return Err(Fault::CutShort);
-            }
+            (self.window, bits) = self.window_of_second(input).ok_or(Fault::CutShort)?;
         }
         self.bits = bits & (bits - 1);
         Ok(self.window + bits.trailing_zeros() as usize + 1)
     }
 
-    /// Moves on to the window of the second quote. It has no bits if there is none.
-    #[inline(never)]
-    fn until_string_ends(self, input: &[u8]) -> Self {
+    /// The later window that has the second quote, and its bits from that one on.
+    // Inlined without optimisation, it would overflow the stack in a deep record.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn window_of_second(self, input: &[u8]) -> Option<(usize, u64)> {
         let (mut window, mut is_open) = (self.window, self.bits != 0);
         loop {
             window = window.wrapping_add(WINDOW);
-            let Some((before, rest)) = input.split_at_checked(window) else {
-                return Self { window, bits: 0 };
-            };
+            let (before, rest) = input.split_at_checked(window)?;
             let mut bits = match rest.first_chunk() {
-                Some(bytes) if positions(bytes, b'"') == 0 => {
-                    window += inside_string(&rest[WINDOW - 2..]);
+                Some(bytes) if self.equal(bytes, b'"').to_bitmask() == 0 => {
+                    window += self.inside_string(&rest[WINDOW - 2..]);
                     continue;
                 }
-                Some(bytes) => unescaped(bytes, before),
-                None => unescaped_at_end(input, window),
+                Some(bytes) => self.unescaped(bytes, before),
+                None => self.unescaped_at_end(input).unbounded_shr((WINDOW - rest.len()) as u32),
             };
             if !is_open && bits != 0 {
                 (bits, is_open) = (bits & (bits - 1), true);
             }
             if bits != 0 {
-                return Self { window, bits };
+                return Some((window, bits));
             }
         }
     }
-}
 
-/// A bit for each quote in `bytes`, which come after `before`.
-#[inline(always)]
-fn unescaped(bytes: &[u8; WINDOW], before: &[u8]) -> u64 {
-    let quotes = positions(bytes, b'"');
-    if !is_any(|at| equal(&bytes[at..], b'\\')) && before.last() != Some(&b'\\') {
-        return quotes;
-    }
-    let run = before.iter().rev().take_while(|&&byte| byte == b'\\').count();
-    quotes & !escaped(positions(bytes, b'\\'), run as u64 % 2)
-}
-
-/// The same for a window that the input does not fill. Its last bytes serve without being copied.
-#[inline(never)]
-fn unescaped_at_end(input: &[u8], window: usize) -> u64 {
-    let mut padded = [0; WINDOW];
-    let (before, last) = input.split_last_chunk().unwrap_or_else(|| {
-        padded[WINDOW - input.len()..].copy_from_slice(input);
-        (&[], &padded)
-    });
-    unescaped(last, before).unbounded_shr((window + WINDOW - input.len()) as u32)
-}
-
-/// Crosses a long text, which starts after two bytes. Gives the length of the windows in which
-/// each quote follows exactly one backslash.
-#[inline(never)]
-fn inside_string(text: &[u8]) -> usize {
-    let mut length = 0;
-    while let Some(bytes) = text[length..].first_chunk::<{ 2 + WINDOW }>() {
-        let is_backslash = |at| equal(&bytes[at..], b'\\');
-        if is_any(|at| equal(&bytes[at + 2..], b'"') & (!is_backslash(at + 1) | is_backslash(at))) {
-            break;
+    /// A bit for each quote in `bytes`, which come after `before`.
+    #[inline(always)]
+    fn unescaped(self, bytes: &[u8; WINDOW], before: &[u8]) -> u64 {
+        let (quotes, backslashes) =
+            (self.equal(bytes, b'"').to_bitmask(), self.equal(bytes, b'\\'));
+        if !backslashes.any_true() && before.last() != Some(&b'\\') {
+            return quotes;
         }
-        length += WINDOW;
+        let run = before.iter().rev().take_while(|&&byte| byte == b'\\').count();
+        quotes & !escaped(backslashes.to_bitmask(), run as u64 % 2)
     }
-    length
-}
 
-#[inline(always)]
-fn positions(bytes: &[u8; WINDOW], byte: u8) -> u64 {
-    let bits = |at: usize| u64::from(equal(&bytes[at..], byte).to_bitmask()) << at;
-    bits(0) | bits(16) | bits(32) | bits(48)
-}
+    /// The same for the window that ends where the input does.
+    #[inline(always)]
+    fn unescaped_at_end(self, input: &[u8]) -> u64 {
+        if let Some((before, last)) = input.split_last_chunk() {
+            return self.unescaped(last, before);
+        }
+        let mut padded = [0; WINDOW];
+        padded[WINDOW - input.len()..].copy_from_slice(input);
+        self.unescaped(&padded, &[])
+    }
 
-/// Whether a test of sixteen bytes from an offset holds for any byte of a window.
-#[inline(always)]
-fn is_any(test: impl Fn(usize) -> u8x16) -> bool {
-    (test(0) | test(16) | test(32) | test(48)).to_bitmask() != 0
-}
+    /// Crosses a long text, which starts after two bytes. Gives the length of the windows in which
+    /// each quote follows exactly one backslash.
+    #[inline(always)]
+    fn inside_string(self, text: &[u8]) -> usize {
+        let mut length = 0;
+        while let Some(bytes) = text[length..].first_chunk::<{ 2 + WINDOW }>() {
+            let ([first @ .., _, _], [_, second @ .., _], [_, _, third @ ..]) =
+                (bytes, bytes, bytes);
+            let is_escaped = !self.equal(first, b'\\') & self.equal(second, b'\\');
+            if (self.equal(third, b'"') & !is_escaped).any_true() {
+                break;
+            }
+            length += WINDOW;
+        }
+        length
+    }
 
-/// Which of the first sixteen bytes are this one.
-#[inline(always)]
-fn equal(bytes: &[u8], byte: u8) -> u8x16 {
-    u8x16::from_array(bytes.as_chunks().0[0]).simd_eq(u8x16::splat(byte))
+    #[inline(always)]
+    fn equal(self, bytes: &[u8; WINDOW], byte: u8) -> mask8x64<S> {
+        u8x64::load_array_ref(self.simd, bytes).simd_eq(byte)
+    }
 }
 
 /// The bytes that follow an odd number of backslashes. `first` is 1 if the first byte does.
@@ -130,6 +119,7 @@ fn escaped(backslashes: u64, first: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::{Level, dispatch};
     use proptest::prelude::*;
 
     use super::*;
@@ -138,16 +128,20 @@ mod tests {
         #![proptest_config(crate::seeded(2000))]
 
         #[test]
-        fn finds_the_end_of_each_string(
+        fn finds_the_end_of_each_string_with_narrow_and_wide_vectors(
             texts in prop::collection::vec(r#"(["\\a]|\\{31,34}|b{30}|c{60,140}|c{130}(\\{0,3}"d{0,70}){1,4}){0,12}"#, 1..6),
         ) {
             let input = serde_json::to_vec(&texts).unwrap();
-            let (mut quotes, mut end) = (Quotes::ALL, 0);
-            for text in &texts {
-                end += 1 + serde_json::to_vec(text).unwrap().len();
-                prop_assert_eq!(quotes.end_of_string(&input), Ok(end));
+            for level in [Level::baseline(), Level::new()] {
+                dispatch!(level, simd => {
+                    let (mut quotes, mut end) = (Quotes::new(simd), 0);
+                    for text in &texts {
+                        end += 1 + serde_json::to_vec(text).unwrap().len();
+                        assert_eq!(quotes.end_of_string(&input), Ok(end));
+                    }
+                    assert_eq!(quotes.end_of_string(&input), Err(Fault::CutShort));
+                });
             }
-            prop_assert_eq!(quotes.end_of_string(&input), Err(Fault::CutShort));
         }
     }
 }

@@ -1,8 +1,18 @@
 //! Turns the spelling of a JSON string into its text.
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16};
 
-const STEP: usize = size_of::<u8x16>();
+const STEP: usize = 16;
+
+/// A bit for each backslash, and one for each byte beyond ASCII.
+#[inline(always)]
+fn marks(step: &[u8; STEP]) -> (u64, u64) {
+    dispatch!(Level::baseline(), simd => {
+        let bytes = u8x16::load_array_ref(simd, step);
+        (bytes.simd_eq(b'\\').to_bitmask(), bytes.simd_ge(0x80).to_bitmask())
+    })
+}
 
 /// The first `length` bytes of `input`, if they are ASCII without an escape, as most names and
 /// ids are. What follows them only fills up the last step.
@@ -12,8 +22,8 @@ pub(super) fn plain(input: &[u8], length: usize) -> Option<&str> {
     let (text, mut checked) = (input.get(..length)?, 0);
     while checked < length {
         checked = checked.min(input.len().checked_sub(STEP)?);
-        let step = u8x16::from_array(*input[checked..].first_chunk()?);
-        let others = (step | step.simd_eq(u8x16::splat(b'\\'))).to_bitmask();
+        let (escapes, beyond_ascii) = marks(input[checked..].first_chunk()?);
+        let others = escapes | beyond_ascii;
         if others != 0 && checked + (others.trailing_zeros() as usize) < length {
             return None;
         }
@@ -50,7 +60,7 @@ pub(crate) fn decoded(spelt: &[u8]) -> String {
 #[inline(always)]
 fn copy_up_to_escape(rest: &mut &[u8], text: &mut Vec<u8>) -> bool {
     while let Some(step) = rest.first_chunk() {
-        let escapes = u8x16::from_array(*step).simd_eq(u8x16::splat(b'\\')).to_bitmask();
+        let (escapes, _) = marks(step);
         text.extend_from_slice(step);
         if escapes != 0 {
             let length = escapes.trailing_zeros() as usize;
