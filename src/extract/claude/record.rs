@@ -95,10 +95,12 @@ impl Dialect for Claude {
     const OPENER: &'static [u8] = br#"{"parentUuid":"#;
 
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
-        let sidechain = record.flag("isSidechain");
-        let parts = match record.text("type") {
-            "user" => user_parts(record, reading),
-            "assistant" => assistant_parts(record, record.text("cwd"), reading),
+        let keys = ["type", "isSidechain", "uuid", "timestamp", "cwd", "message", "toolUseResult"];
+        let [kind, sidechain, uuid, time, cwd, message, detail] = record.get_each(keys);
+        let (sidechain, cwd) = (sidechain.is_true(), cwd.or_empty());
+        let parts = match kind.or_empty() {
+            "user" => user_parts(record, message, detail, reading),
+            "assistant" => assistant_parts(record, message, cwd, reading),
             "queue-operation" => {
                 queue::read(record, reading).into_iter().map(Part::Queue).collect()
             }
@@ -121,12 +123,12 @@ impl Dialect for Claude {
         Meaning::Event(Record {
             uuid: match parts.first() {
                 Some(Part::Queue(_)) => Some(key_of(reading.raw.trim_ascii())),
-                _ => record.get("uuid").str().map(key_of),
+                _ => uuid.str().map(key_of),
             },
             parent: (user_speaks || sidechain).then(parent).and_then(Json::str).map(key_of),
             sidechain,
-            time: record.get("timestamp").time().unwrap_or_default(),
-            cwd: reading.folder(record.text("cwd")),
+            time: time.time().unwrap_or_default(),
+            cwd: reading.folder(cwd),
             about: user_speaks.then(|| {
                 let [version, session, branch] = ["version", "sessionId", "gitBranch"]
                     .map(|key| record.first_text(&[key]).map(str::to_owned));
@@ -145,8 +147,8 @@ fn relayed(record: Json, reading: &mut Reading) -> Meaning<Record> {
         return Meaning::Nothing;
     };
     let parts = match inner.text("type") {
-        "assistant" => assistant_parts(inner, cwd, reading),
-        _ => user_parts(inner, reading),
+        "assistant" => assistant_parts(inner, inner.get("message"), cwd, reading),
+        _ => user_parts(inner, inner.get("message"), inner.get("toolUseResult"), reading),
     };
     Meaning::Event(Record {
         uuid: inner.get("uuid").str().map(key_of),
@@ -160,13 +162,13 @@ fn relayed(record: Json, reading: &mut Reading) -> Meaning<Record> {
     })
 }
 
-fn user_parts(record: Json, reading: &mut Reading) -> Parts {
-    let content = record.get("message").get("content");
+fn user_parts(record: Json, message: Json, detail: Json, reading: &mut Reading) -> Parts {
+    let content = message.get("content");
     let mut parts = Parts::new();
     for block in content.items().filter(|block| block.text("type") == "tool_result") {
         parts.push(Part::Reply(
             key_of(block.text("tool_use_id")),
-            reply::read(block, record, reading),
+            reply::read(block, detail, record, reading),
         ));
     }
     let has_only_results = parts.len() == content.items().count().max(1);
@@ -178,8 +180,7 @@ fn user_parts(record: Json, reading: &mut Reading) -> Parts {
     parts
 }
 
-fn assistant_parts(record: Json, cwd: &str, reading: &mut Reading) -> Parts {
-    let message = record.get("message");
+fn assistant_parts(record: Json, message: Json, cwd: &str, reading: &mut Reading) -> Parts {
     if message.text("model") == "<synthetic>" || record.flag("isApiErrorMessage") {
         return Parts::new();
     }
@@ -200,12 +201,12 @@ fn assistant_parts(record: Json, cwd: &str, reading: &mut Reading) -> Parts {
 }
 
 fn statement(message: Json, reading: &mut Reading) -> Option<Part> {
-    let text = || message.str().unwrap_or_default();
-    if message.starts_untagged() || said_aloud(text()).is_some() {
-        return Some(Part::Statement(reading.keep(|| said_aloud(text()).unwrap_or_default())));
+    let aloud = || said_aloud(message.or_empty());
+    if message.starts_untagged() || aloud().is_some() {
+        return Some(Part::Statement(reading.keep(|| aloud().unwrap_or_default())));
     }
     // Stored bundles have counted these among the statements.
-    text().trim_start().starts_with("<think>").then_some(Part::Statement(Text::Empty))
+    message.or_empty().trim_start().starts_with("<think>").then_some(Part::Statement(Text::Empty))
 }
 
 fn attachment_parts(record: Json, reading: &mut Reading) -> Parts {

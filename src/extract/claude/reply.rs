@@ -36,8 +36,8 @@ pub(super) enum Extra {
     Plan(Text),
 }
 
-pub(super) fn read(block: Json, record: Json, reading: &mut Reading) -> Reply {
-    let (content, detail) = (block.get("content"), record.get("toolUseResult"));
+pub(super) fn read(block: Json, detail: Json, record: Json, reading: &mut Reading) -> Reply {
+    let content = block.get("content");
     if block.flag("is_error") {
         reading.within([content, record.get("userFeedback")], |reading| {
             failure(without_reminder(&content.joined_text()), record, reading)

@@ -137,8 +137,8 @@ impl Dialect for Codex {
     const OPENER: &'static [u8] = br#"{"timestamp":"#;
 
     fn read(record: Json, reading: &mut Reading) -> Meaning<Record> {
-        let (outer, payload) = (record.text("type"), record.get("payload"));
-        let meaning = match outer {
+        let [outer, payload, time] = record.get_each(["type", "payload", "timestamp"]);
+        let meaning = match outer.or_empty() {
             "event_msg" if payload.text("type") == "item_completed" => {
                 event(payload.get("item"), reading)
             }
@@ -149,7 +149,7 @@ impl Dialect for Codex {
                 cwd: reading.folder(payload.text("cwd")),
                 about: None,
             }),
-            _ if IGNORED.contains(&outer) => Meaning::Nothing,
+            kind if IGNORED.contains(&kind) => Meaning::Nothing,
             "session_meta" => {
                 let version = payload.get("cli_version").str().map(str::to_owned);
                 let about =
@@ -173,7 +173,7 @@ impl Dialect for Codex {
                 key: key_of_both(payload_key, envelope),
                 payload_key,
                 ordinal: record.get("ordinal").number(),
-                time: record.get("timestamp").time().unwrap_or_default(),
+                time: time.time().unwrap_or_default(),
                 event,
             }
         })

@@ -94,6 +94,21 @@ impl<'a> Json<'a> {
         Self { nodes, ..self }
     }
 
+    /// [`Self::get`] for several keys, in one pass.
+    #[inline(always)]
+    pub(crate) fn get_each<const N: usize>(self, keys: [&'static str; N]) -> [Self; N] {
+        let mut found = [Self { nodes: &[], ..self }; N];
+        for member in self.parts(b'{') {
+            let spelt = self.record.spelling(member.nodes[0].key);
+            for (key, found) in keys.iter().zip(&mut found) {
+                if is_same(key.as_bytes(), spelt) && found.nodes.is_empty() {
+                    *found = member;
+                }
+            }
+        }
+        found
+    }
+
     /// The member whose key is any text.
     pub(crate) fn under(self, key: &str) -> Self {
         let found = self.members().find(|(name, _)| *name == key);
@@ -103,7 +118,7 @@ impl<'a> Json<'a> {
     /// The string under `key`, or `""`.
     #[inline(always)]
     pub(crate) fn text(self, key: &'static str) -> &'a str {
-        self.get(key).str().unwrap_or_default()
+        self.get(key).or_empty()
     }
 
     /// The first string under one of `keys` that is not empty.
@@ -114,7 +129,18 @@ impl<'a> Json<'a> {
 
     #[inline(always)]
     pub(crate) fn flag(self, key: &'static str) -> bool {
-        self.get(key).first_byte() == Some(b't')
+        self.get(key).is_true()
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_true(self) -> bool {
+        self.first_byte() == Some(b't')
+    }
+
+    /// The string, or `""`.
+    #[inline(always)]
+    pub(crate) fn or_empty(self) -> &'a str {
+        self.str().unwrap_or_default()
     }
 
     #[inline(always)]
@@ -323,6 +349,21 @@ mod tests {
                 (json.to_value(), end)
             });
             prop_assert_eq!(read, Ok((value, text.len())));
+        }
+
+        #[test]
+        fn one_pass_finds_what_several_find(keys in vec("type|typo|cwd|message", 0..6)) {
+            let members: Vec<_> = keys.iter().map(|key| format!(r#""{key}":{{"cwd":0}}"#)).collect();
+            let sought = ["cwd", "type", "message"];
+            let both = |json: Json, _| [json.get_each(sought), sought.map(|key| json.get(key))].map(|it| it.map(Json::range));
+            let [in_one, in_several] = parse(format!("{{{}}}", members.join(",")).as_bytes(), both).unwrap();
+            prop_assert_eq!(in_one, in_several);
+        }
+
+        #[test]
+        fn a_tag_or_a_space_is_not_missed_for_its_spelling(spelt in r"(<|a| |\\u003c|\\n|\u{a0}){0,3}") {
+            let is_untagged = parse_nested(&format!("\"{spelt}\""), |json| Some(json.starts_untagged()));
+            prop_assert_eq!(is_untagged, Some(spelt.starts_with('a')));
         }
     }
 }
