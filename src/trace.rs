@@ -9,6 +9,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::client::{Address, Client};
 use crate::shell::Effects;
 
@@ -59,6 +61,21 @@ impl Trace {
             .chain(self.asides.iter().map(|item| &item.step))
     }
 
+    /// Every text, with what it belongs to.
+    pub(crate) fn texts(&self) -> impl ParallelIterator<Item = (&Text, Holder<'_>)> {
+        let files = (self.reads.par_iter().map(|it| (&it.contents, Holder::File(&it.path))))
+            .chain(self.edits.par_iter().map(|it| (&it.hunks, Holder::File(&it.path))));
+        let commands = (self.commands.par_iter())
+            .flat_map_iter(|it| [(&it.line, Holder::Line(it)), (&it.output, Holder::Output(it))]);
+        let others = (self.prompts.par_iter().map(|prompt| &prompt.text))
+            .chain(self.statements.par_iter().map(|statement| &statement.text))
+            .chain(self.plans.par_iter().map(|plan| &plan.text))
+            .chain(self.asides.par_iter().map(|aside| &aside.text))
+            .chain(self.lookups.par_iter().flat_map_iter(|it| [&it.request, &it.response]))
+            .chain(self.refusals.par_iter().flat_map_iter(|it| [&it.call, &it.reason]));
+        files.chain(commands).chain(others.map(|text| (text, Holder::Other)))
+    }
+
     /// The prompt that a step follows. An answer to a question starts no turn.
     pub(crate) fn prompt_before(&self, step: &Step) -> Option<&Prompt> {
         let earlier =
@@ -97,6 +114,14 @@ impl Trace {
         let mut closing = self.statements.iter().rev().take_while(|it| it.step.order > end_of_work);
         closing.find(|it| it.step.id.is_inserted()).or(Some(last))
     }
+}
+
+/// What a text belongs to.
+pub(crate) enum Holder<'t> {
+    File(&'t str),
+    Line(&'t Command),
+    Output(&'t Command),
+    Other,
 }
 
 /// Where a trace came from, and what of it could not be read.

@@ -6,7 +6,7 @@ use super::Evidence;
 use crate::extract::Needles;
 use crate::redact::{self, TextKind};
 use crate::shell::{Effects, paths};
-use crate::trace::{Command, Text, Texts, Trace};
+use crate::trace::{Command, Holder, Text, Texts, Trace};
 
 impl Evidence {
     pub(crate) fn kind_of_file(&self, path: &str) -> TextKind {
@@ -53,11 +53,12 @@ impl Evidence {
             needles.is_in(text.as_bytes())
                 && (self.redactor.scan(text, kind).secrets()).any(|it| needles.is_in(it.as_bytes()))
         };
-        let traces = || session.all_items().into_par_iter();
-        let quotes = traces().flat_map(all_texts).filter_map(Text::quotes).flatten_iter().collect();
+        let texts = || session.all_items().into_par_iter().flat_map(Trace::texts);
+        let quotes = texts().filter_map(|(text, _)| text.quotes()).flatten_iter().collect();
         let mentions =
             session.mentions(words, quotes, &|passage| names_one(passage, TextKind::Ordinary));
-        let holding = traces().flat_map(|it| self.texts(it, |text| mentions.may_be_in(text)));
+        let holding = texts().filter(|(text, _)| mentions.may_be_in(text));
+        let holding = holding.map(|(text, holder)| (text, self.kind_in(holder)));
         // A passage cannot tell that it is part of a credential file.
         let is_suspect =
             |&(text, kind): &(&Text, _)| kind != TextKind::Ordinary || mentions.point_to(text);
@@ -67,40 +68,12 @@ impl Evidence {
         suspects.filter(|&(text, kind)| names_one(session.read(text), kind)).collect()
     }
 
-    /// The texts that are wanted, with their kinds.
-    fn texts<'t>(
-        &self,
-        trace: &'t Trace,
-        is_wanted: impl Fn(&Text) -> bool + Copy + Send + Sync,
-    ) -> impl ParallelIterator<Item = (&'t Text, TextKind)> {
-        let files = (trace.reads.par_iter().map(|read| (&read.contents, &read.path)))
-            .chain(trace.edits.par_iter().map(|edit| (&edit.hunks, &edit.path)))
-            .filter(move |(text, _)| is_wanted(text))
-            .map(|(text, path)| (text, self.kind_of_file(path)));
-        let commands = (trace.commands.par_iter())
-            .filter(move |it| is_wanted(&it.line) || is_wanted(&it.output))
-            .flat_map_iter(|command| {
-                let (line, output) = self.kinds_of(command);
-                [(&command.line, line), (&command.output, output)]
-            });
-        let others = ordinary_texts(trace).filter(move |text| is_wanted(text));
-        files.chain(commands).chain(others.map(|text| (text, TextKind::Ordinary)))
+    fn kind_in(&self, holder: Holder) -> TextKind {
+        match holder {
+            Holder::File(path) => self.kind_of_file(path),
+            Holder::Line(command) => self.kinds_of(command).0,
+            Holder::Output(command) => self.kinds_of(command).1,
+            Holder::Other => TextKind::Ordinary,
+        }
     }
-}
-
-fn all_texts(trace: &Trace) -> impl ParallelIterator<Item = &Text> {
-    (trace.reads.par_iter().map(|read| &read.contents))
-        .chain(trace.edits.par_iter().map(|edit| &edit.hunks))
-        .chain(trace.commands.par_iter().flat_map_iter(|it| [&it.line, &it.output]))
-        .chain(ordinary_texts(trace))
-}
-
-/// Those that belong to no file and no command.
-fn ordinary_texts(trace: &Trace) -> impl ParallelIterator<Item = &Text> {
-    (trace.prompts.par_iter().map(|prompt| &prompt.text))
-        .chain(trace.statements.par_iter().map(|statement| &statement.text))
-        .chain(trace.plans.par_iter().map(|plan| &plan.text))
-        .chain(trace.asides.par_iter().map(|aside| &aside.text))
-        .chain(trace.lookups.par_iter().flat_map_iter(|it| [&it.request, &it.response]))
-        .chain(trace.refusals.par_iter().flat_map_iter(|it| [&it.call, &it.reason]))
 }

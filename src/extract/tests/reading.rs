@@ -1,5 +1,7 @@
 //! What a trace holds that no page shows as such.
 
+use rayon::prelude::*;
+
 use super::*;
 use crate::trace::{Edit, Texts};
 
@@ -211,28 +213,57 @@ fn a_patch_keeps_every_hunk_of_a_file_that_it_names_twice_or_moves() {
     );
 }
 
-#[test]
-fn a_text_is_found_by_each_word_that_it_has_from_its_record() {
-    let mut tried = 0;
-    for name in ["claude.jsonl", "demo.jsonl", "codex.jsonl"] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name);
-        let sessions = Sessions::of_log(&path, &ScanOptions::default()).unwrap();
-        let (trace, log) = (&sessions.trace, fs::read_to_string(&path).unwrap());
-        let texts = (trace.commands.iter().flat_map(|it| [&it.line, &it.output]))
-            .chain(trace.edits.iter().map(|edit| &edit.hunks))
-            .chain(trace.reads.iter().map(|read| &read.contents))
-            .chain(trace.statements.iter().map(|statement| &statement.text));
-        for text in texts {
-            let Some([quote]) = text.quotes() else { continue };
-            let record = &log[quote.offset as usize..][..quote.length as usize];
-            let read = sessions.read(text);
-            let words = read.split_whitespace().filter(|word| word.len() >= 8);
-            for word in words.filter(|word| record.contains(word)) {
-                let mentions = sessions.mentions(&[word], vec![quote], &|_| false);
-                assert!(mentions.point_to(text), "{name}: {word}");
-                tried += 1;
-            }
+/// The words of a log's texts that stand so in their records. Each must lead to its text.
+fn words_that_find_their_texts(path: &Path) -> Vec<String> {
+    let sessions = Sessions::of_log(path, &ScanOptions::default()).unwrap();
+    let (log, mut tried) = (fs::read_to_string(path).unwrap(), Vec::new());
+    for (text, _) in sessions.trace.texts().collect::<Vec<_>>() {
+        let Some([quote]) = text.quotes() else { continue };
+        let record = &log[quote.offset as usize..][..quote.length as usize];
+        let read = sessions.read(text);
+        for word in read.split_whitespace().filter(|it| it.len() >= 8 && record.contains(it)) {
+            let mentions = sessions.mentions(&[word], vec![quote], &|_| false);
+            assert!(mentions.point_to(text), "{}: {word}", path.display());
+            tried.push(word.to_owned());
         }
     }
-    assert!(tried > 50, "{tried}");
+    tried
+}
+
+#[test]
+fn a_text_is_found_by_each_word_that_it_has_from_its_record() {
+    for name in ["claude.jsonl", "demo.jsonl", "codex.jsonl"] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name);
+        assert!(words_that_find_their_texts(&path).len() > 10, "{name}");
+    }
+}
+
+#[test]
+fn a_text_is_found_in_whichever_members_of_its_record_it_lies() {
+    let (home, apart) = (Home::new(), " ".repeat(40));
+    let (text, image) =
+        (|it| json!({"type": "text", "text": it}), json!({"type": "image", "data": apart}));
+    let failed = |log: Log, message: &str| {
+        let mut log = log.run("make", message);
+        log.records.last_mut().unwrap()["message"]["content"][0]["is_error"] = json!(true);
+        log
+    };
+    let prompt = json!({"content": [text("in-first"), image, text("in-second")]});
+    let answers = json!({"answers": {"in-question": "in-answer"}, "_": apart,
+        "annotations": {"in-question": {"notes": "in-a-note"}}});
+    let log = (Log::claude(INN, 0).record(json!({"type": "user", "message": prompt})))
+        .run("make", "in-content")
+        .run("make", "A copy")
+        .with(json!({"toolUseResult": {"stderr": "in-stderr", "_": apart, "stdout": "in-stdout"}}))
+        .tool("AskUserQuestion", json!({}), "Answered")
+        .with(json!({"toolUseResult": answers}));
+    let log = failed(failed(log, "Exit code 2\nin-failure"), "The user doesn't want to")
+        .with(json!({"_": apart, "userFeedback": "in-feedback"}));
+    let mut found = words_that_find_their_texts(&home.keep("s1", &log).path);
+    found.sort();
+    assert_eq!(
+        found.join(" "),
+        "in-a-note in-answer in-content in-failure in-feedback in-first in-question in-second \
+         in-stderr in-stdout"
+    );
 }
