@@ -1,8 +1,6 @@
 //! One record of a rollout, reduced to what the fold needs.
 
-use std::sync::{Arc, LazyLock};
-
-use memchr::memmem::Finder;
+use std::sync::Arc;
 
 use super::goals::Goal;
 use super::output::{self, Output, Status};
@@ -65,8 +63,6 @@ const IGNORED: &[&str] = &[
     "image_generation_begin",
     "image_generation_end",
 ];
-
-static PAYLOAD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""payload""#));
 
 pub(crate) struct Codex;
 
@@ -166,8 +162,10 @@ impl Dialect for Codex {
             _ => response_item(record, reading),
         };
         meaning.map(|event| {
-            let raw = if matches!(event, Event::Context { .. }) { &[] } else { reading.raw };
-            let (envelope, payload) = raw.split_at(PAYLOAD.find(raw).unwrap_or_default());
+            let (envelope, payload) = match event {
+                Event::Context { .. } => Default::default(),
+                _ => reading.raw.split_at(payload.range().unwrap_or_default().start),
+            };
             let payload_key = key_of(payload);
             Record {
                 key: key_of_both(payload_key, envelope),

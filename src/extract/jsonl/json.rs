@@ -222,7 +222,7 @@ impl<'a> Json<'a> {
     }
 
     /// Where it lies in the record, with its key.
-    pub(super) fn range(self) -> Option<Range<usize>> {
+    pub(crate) fn range(self) -> Option<Range<usize>> {
         let Node { key, value, .. } = self.nodes.first()?;
         Some(if key.length() > 0 { key } else { value }.range().start..value.range().end)
     }

@@ -72,12 +72,14 @@ fn acts_of(message: Json, reading: &mut Reading) -> Acts {
     match message.text("role") {
         "user" => words(content, reading),
         "assistant" => {
-            let act = |block: Json| match block.text("type") {
-                "text" => acts::statement(block.text("text"), reading),
-                "toolCall" => {
-                    Some(Act::Call(key_of(block.text("id")), tools::call(block, reading)))
-                }
-                _ => None,
+            let act = |block: Json| {
+                reading.within([block], |reading| match block.text("type") {
+                    "text" => acts::statement(block.text("text"), reading),
+                    "toolCall" => {
+                        Some(Act::Call(key_of(block.text("id")), tools::call(block, reading)))
+                    }
+                    _ => None,
+                })
             };
             content.items().filter_map(act).collect()
         }

@@ -232,7 +232,7 @@ fn words_that_find_their_texts(path: &Path) -> Vec<String> {
 
 #[test]
 fn a_text_is_found_by_each_word_that_it_has_from_its_record() {
-    for name in ["claude.jsonl", "demo.jsonl", "codex.jsonl"] {
+    for name in ["claude.jsonl", "demo.jsonl", "codex.jsonl", "pi.jsonl"] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name);
         assert!(words_that_find_their_texts(&path).len() > 10, "{name}");
     }
