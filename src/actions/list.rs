@@ -33,8 +33,9 @@ pub(crate) fn list(
     around: &Surroundings,
     notes: &mut Vec<String>,
 ) -> Vec<Row> {
-    let chosen = sessions::find(around, &around.cwd, client, notes).map(|found| found.address);
-    let mut sessions = around.stores.sessions(client).sessions;
+    let found = sessions::find(around, &around.cwd, client, notes);
+    let (chosen, listed) = found.map(|main| (main.address, main.listed)).unzip();
+    let mut sessions = listed.flatten().unwrap_or_else(|| around.stores.sessions(client).sessions);
     sessions::tie_to_project(around, &around.cwd, &mut sessions);
     let is_chosen = |it: &Candidate| chosen.as_ref().is_some_and(|main| main.is_same(&it.address));
     sessions.sort_by_key(|it| (!is_chosen(it), it.tie == Tie::Unknown));

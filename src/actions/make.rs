@@ -48,12 +48,14 @@ pub(crate) enum Made {
 
 pub(crate) fn make(order: Order, around: &Surroundings, notes: &mut Vec<String>) -> Result<Made> {
     let named = sessions::named(&order.sources, order.session.as_deref(), order.client, around)?;
+    let mut listed = None;
     let (log, start) = match named.first() {
         Some(first) => (first.clone(), Start::Logs((0..).zip(named.clone()).collect())),
         None if order.options.commit.is_some() => (Address::default(), Start::Logs(Vec::new())),
         None => {
             let folder = order.options.repos.first().unwrap_or(&around.cwd);
-            let main = sessions::choose(around, folder, order.client, notes)?;
+            let mut main = sessions::choose(around, folder, order.client, notes)?;
+            listed = main.listed.take();
             (main.address.clone(), main.into())
         }
     };
@@ -67,6 +69,7 @@ pub(crate) fn make(order: Order, around: &Surroundings, notes: &mut Vec<String>)
     }
     let request = Request {
         history: named.is_empty().then_some(&around.stores),
+        listed,
         client: order.client,
         agent: order.agent,
         destination: destination.clone(),
@@ -75,7 +78,6 @@ pub(crate) fn make(order: Order, around: &Surroundings, notes: &mut Vec<String>)
     let mut bundle = Bundle::gather(start, order.options, request)?;
     let pack = order.pack.then(|| bundle.pack()).transpose()?;
     let (trace, redactor) = (&bundle.evidence.session.trace, &bundle.evidence.redactor);
-    notes.retain(|note| !bundle.evidence.notes.contains(note));
     notes.extend_from_slice(&bundle.evidence.notes);
     if let Some(main) =
         trace.sources().next().filter(|main| order.client.is_some_and(|it| it != main.client))

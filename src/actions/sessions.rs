@@ -16,11 +16,13 @@ pub(crate) struct Main {
     pub address: Address,
     /// If it had to be read to be chosen.
     read: Option<Sessions>,
+    /// All sessions, if they had to be listed for that.
+    pub listed: Option<Vec<Candidate>>,
 }
 
 impl From<Candidate> for Main {
     fn from(candidate: Candidate) -> Self {
-        Self { address: candidate.address, read: None }
+        Self { address: candidate.address, read: None, listed: None }
     }
 }
 
@@ -45,7 +47,8 @@ pub(crate) fn choose(
             .with_hint("`casefile list` shows other logs; name one with `casefile PATH`"));
     }
     let stores = &around.stores;
-    let Some(newest) = stores.sessions(client).sessions.into_iter().next() else {
+    let listed = stores.sessions(client).sessions;
+    let Some(newest) = listed.first().cloned() else {
         let place = |store: &Store| match &store.pattern {
             Some(pattern) => pattern.to_string(),
             None => store.folder.display().to_string(),
@@ -60,7 +63,7 @@ pub(crate) fn choose(
         "note: no log belongs to this project; taking the newest, from {}",
         newest.cwd
     ));
-    Ok(newest.into())
+    Ok(Main { listed: Some(listed), ..newest.into() })
 }
 
 /// The calling agent's own session. Else, of the project around `folder`, the newest that changed
@@ -79,7 +82,8 @@ pub(crate) fn find(
     }
     let listing = around.stores.sessions(client);
     notes.extend(listing.unreadable.iter().map(|it| format!("note: passed over a log: {it}")));
-    of_project(listing.sessions, folder, around)
+    let main = of_project(listing.sessions.clone(), folder, around)?;
+    Some(Main { listed: Some(listing.sessions), ..main })
 }
 
 fn own(caller: &Caller, around: &Surroundings, notes: &mut Vec<String>) -> Option<Candidate> {
@@ -110,7 +114,8 @@ fn of_project(
             if let Some(read) =
                 project.first_that_changed(&candidates[..likely], root, &around.scan())
             {
-                return Some(Main { address: read.trace.source.address(), read: Some(read) });
+                let address = read.trace.source.address();
+                return Some(Main { address, read: Some(read), listed: None });
             }
         }
     }

@@ -17,7 +17,7 @@ pub(crate) use request::{Request, Start};
 pub(crate) use search::project;
 
 use crate::audit::{self, Audit, Lanes};
-use crate::extract::{Sessions, Stores};
+use crate::extract::{Listing, Sessions, Stores};
 use crate::origin::{Bearing, Origins, Precedence};
 use crate::repo::{self, RepoState};
 use crate::settings::Settings;
@@ -51,7 +51,10 @@ impl Evidence {
         let (start, mut checkouts) = (start.into(), Checkouts::named(request)?);
         let likely = checkouts.is_left_to_sessions().then(|| repos::likely_root(&start, request));
         let ask_git = || checkouts.open_early(likely.flatten(), request.commit.as_deref());
-        let list = |stores: &Stores| stores.sessions(request.client);
+        let list = |stores: &Stores| match request.listed.clone() {
+            Some(sessions) => Listing { sessions, unreadable: Vec::new() },
+            None => stores.sessions(request.client),
+        };
         let ask_logs = || -> Result<_> {
             let session = opening::open(start, request)?;
             // Without a session the search is sure to come, so its list is made while git works.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Redactor;
 use crate::client::{Address, Client};
-use crate::extract::{ScanOptions, Sessions, Stores};
+use crate::extract::{Candidate, ScanOptions, Sessions, Stores};
 use crate::repo::Fingerprint;
 
 /// The sessions that are known beforehand.
@@ -31,6 +31,8 @@ pub(crate) struct Request<'a> {
     pub commit: Option<String>,
     /// Where to look for further sessions that have a part in the change.
     pub history: Option<&'a Stores>,
+    /// The sessions there, if they have been listed already.
+    pub listed: Option<Vec<Candidate>>,
     /// Only this client's are looked at.
     pub client: Option<Client>,
     /// The agent's name in `AGENT_HANDOFF.md`, if it is not its client's.

@@ -184,10 +184,12 @@ fn an_old_session_that_once_wrote_the_same_line_has_no_part() {
 }
 
 #[test]
-fn an_unreadable_log_is_named_and_an_unknown_commit_refused() {
+fn an_unreadable_log_is_named_once_and_an_unknown_commit_refused() {
     let inn = three_tasks();
     inn.sandbox.write(".codex/sessions/2026/03/02/rollout-a.jsonl.zst", b"\x28\xb5\x2f\xfd broken");
-    let run = inn.run(&["--commit", "HEAD", "--out", "-"]).exits(0);
-    assert_has(&run.stderr, "rollout-a.jsonl.zst");
+    inn.write("notes.py", "typed_by_hand = 'and so sought in all logs'\n");
+    for args in [&["--commit", "HEAD", "--out", "-"][..], &["--out", "-"]] {
+        assert_eq!(inn.run(args).exits(0).stderr.matches("rollout-a.jsonl.zst").count(), 1);
+    }
     assert_has(&inn.run(&["--commit", "nowhere"]).exits(2).stderr, "hint:");
 }
