@@ -232,10 +232,12 @@ fn words_that_find_their_texts(path: &Path) -> Vec<String> {
 
 #[test]
 fn a_text_is_found_by_each_word_that_it_has_from_its_record() {
-    for name in ["claude.jsonl", "demo.jsonl", "codex.jsonl", "pi.jsonl"] {
+    let tried = ["claude.jsonl", "demo.jsonl", "codex.jsonl", "pi.jsonl"].map(|name| {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name);
-        assert!(words_that_find_their_texts(&path).len() > 10, "{name}");
-    }
+        words_that_find_their_texts(&path).len()
+    });
+    assert!(tried.iter().all(|&words| words > 10), "{tried:?}");
+    assert!(tried[..3].iter().sum::<usize>() > 50, "{tried:?}");
 }
 
 #[test]
