@@ -1,6 +1,6 @@
 //! Pieces of the texts that clients wrap around prompts and outputs.
 
-use memchr::{memchr_iter, memmem};
+use memchr::memmem;
 
 use crate::shell::listed;
 
@@ -9,16 +9,7 @@ pub(crate) const IMAGE: &str = "[an image]";
 
 /// The text between `<name>` and the next `</name>`.
 pub(crate) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    let (_, rest) = split_at_tag(text, "<", name)?;
-    Some(split_at_tag(rest, "</", name)?.0)
-}
-
-/// What stands before and after the first tag with this opener and name.
-fn split_at_tag<'a>(text: &'a str, opener: &str, name: &str) -> Option<(&'a str, &'a str)> {
-    memchr_iter(b'<', text.as_bytes()).find_map(|at| {
-        let after = text[at..].strip_prefix(opener)?.strip_prefix(name)?.strip_prefix('>')?;
-        Some((&text[..at], after))
-    })
+    between(text, &format!("<{name}>"), &format!("</{name}>"))
 }
 
 pub(crate) fn between<'a>(text: &'a str, before: &str, after: &str) -> Option<&'a str> {
