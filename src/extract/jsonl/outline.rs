@@ -3,6 +3,7 @@
 //! Most of a log is file contents, images and reasoning, which no reader asks for. So nothing is
 //! copied or decoded here.
 
+use std::mem::{replace, take};
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
@@ -60,8 +61,9 @@ pub(super) fn outline(input: &[u8], nodes: &mut Vec<Node>) -> Next {
     let input = &input[..input.len().min(u32::MAX as usize)];
     nodes.clear();
     dispatch!(Level::new(), simd => {
-        let mut walk = Walk { nodes: std::mem::take(nodes), quotes: Quotes::new(simd), depth: 0 };
-        let end = walk.value(input, Span::default(), 0);
+        let (quotes, open) = (Quotes::new(simd), Open::default());
+        let mut walk = Walk { nodes: take(nodes), quotes, open, depth: 0 };
+        let end = walk.through(input);
         *nodes = walk.nodes;
         end
     })
@@ -72,80 +74,93 @@ pub(super) fn end_of_value(input: &[u8]) -> Next {
     outline(input, &mut Vec::with_capacity(32))
 }
 
-/// Each method takes an offset and returns the one after what it has read. Passed like that,
-/// the offset stays in a register.
+/// All of it is inlined into one loop: only that has wide vectors, and a call for each object would
+/// add a tenth to its time.
 struct Walk<S> {
     nodes: Vec<Node>,
     quotes: Quotes<S>,
+    open: Open,
     depth: u32,
+}
+
+/// The innermost object or array whose closer is yet to come.
+#[derive(Clone, Copy, Default)]
+struct Open {
+    node: u32,
+    closer: u32,
+    key_lengths: u32,
 }
 
 impl<S: Simd> Walk<S> {
     #[inline(always)]
-    fn value(&mut self, input: &[u8], key: Span, at: usize) -> Next {
-        let (first, start) = peek(input, at)?;
-        let end = match first {
-            b'"' => self.quotes.end_of_string(input)?,
-            b'{' => return self.descend::<b'}'>(input, key, start),
-            b'[' => return self.descend::<b']'>(input, key, start),
-            _ => scalar(input, start)?,
-        };
-        self.nodes.push(Node { key, value: Span::new(start, end), size: 1, key_lengths: 0 });
-        Ok(end)
-    }
-
-    /// The walk's only real call. Wide vectors serve only what is inlined into it.
-    #[inline(always)]
-    fn descend<const CLOSER: u8>(&mut self, input: &[u8], key: Span, opener: usize) -> Next {
-        self.quotes.simd.vectorize(
-            #[inline(always)]
-            move || self.container::<CLOSER>(input, key, opener),
-        )
-    }
-
-    /// Walks an object or an array from its opener to its closer.
-    #[inline(always)]
-    fn container<const CLOSER: u8>(&mut self, input: &[u8], key: Span, opener: usize) -> Next {
-        if self.depth >= MAX_DEPTH {
-            return Err(Fault::TooDeep);
-        }
-        self.depth += 1;
-        let index = self.nodes.len();
-        self.nodes.push(Node { key, value: Span::new(opener, opener), size: 1, key_lengths: 0 });
-        let (first, at) = peek(input, opener + 1)?;
-        let (end, key_lengths) =
-            if first == CLOSER { (at + 1, 0) } else { self.parts::<CLOSER>(input, at)? };
-        let size = (self.nodes.len() - index) as u32;
-        let node = &mut self.nodes[index];
-        (node.value.end, node.size, node.key_lengths) = (end as u32, size, key_lengths);
-        self.depth -= 1;
-        Ok(end)
-    }
-
-    /// Walks one or more members or items and the closer, and gives [`Node::key_lengths`] too.
-    #[inline(always)]
-    fn parts<const CLOSER: u8>(
-        &mut self,
-        input: &[u8],
-        mut at: usize,
-    ) -> Result<(usize, u32), Fault> {
-        let mut key_lengths = 0;
+    fn through(&mut self, input: &[u8]) -> Next {
+        let mut at = 0;
         while self.nodes.len() <= MAX_VALUES {
             let mut key = Span::default();
-            if CLOSER == b'}' {
+            if self.open.closer == u32::from(b'}') {
                 let (start, end) = (expect(input, at, b'"')?, self.quotes.end_of_string(input)?);
                 key = Span::new(start, end);
-                key_lengths |= length_bit(end - start);
+                self.open.key_lengths |= length_bit(end - start);
                 at = expect(input, end, b':')? + 1;
             }
-            at = match peek(input, self.value(input, key, at)?)? {
-                (b',', comma) => comma + 1,
-                (byte, closer) if byte == CLOSER => return Ok((closer + 1, key_lengths)),
-                _ => return Err(Fault::NotJson),
+            let (first, start) = peek(input, at)?;
+            at = match first {
+                b'"' => self.quotes.end_of_string(input)?,
+                b'{' | b'[' if self.depth >= MAX_DEPTH => return Err(Fault::TooDeep),
+                b'{' | b'[' => match peek(input, start + 1)? {
+                    (next, closer) if next == closer_of(first) => closer + 1,
+                    (_, inside) => {
+                        self.enter(key, start, closer_of(first));
+                        at = inside;
+                        continue;
+                    }
+                },
+                _ => scalar(input, start)?,
             };
+            self.nodes.push(Node { key, value: Span::new(start, at), size: 1, key_lengths: 0 });
+            loop {
+                if self.depth == 0 {
+                    return Ok(at);
+                }
+                let (next, place) = peek(input, at)?;
+                at = place + 1;
+                match next {
+                    b',' => break,
+                    _ if u32::from(next) == self.open.closer => self.leave(at),
+                    _ => return Err(Fault::NotJson),
+                }
+            }
         }
         Err(Fault::TooWide)
     }
+
+    /// Until it is left, its node stores the [`Open`] around it, which spares a stack.
+    #[inline(always)]
+    fn enter(&mut self, key: Span, start: usize, closer: u8) {
+        let inner = Open { node: self.nodes.len() as u32, closer: closer.into(), key_lengths: 0 };
+        let Open { node, closer, key_lengths } = replace(&mut self.open, inner);
+        let value = Span { start: start as u32, end: closer };
+        self.nodes.push(Node { key, value, size: node, key_lengths });
+        self.depth += 1;
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, end: usize) {
+        let size = self.nodes.len() as u32 - self.open.node;
+        let node = &mut self.nodes[self.open.node as usize];
+        self.open = Open {
+            node: replace(&mut node.size, size),
+            closer: replace(&mut node.value.end, end as u32),
+            key_lengths: replace(&mut node.key_lengths, self.open.key_lengths),
+        };
+        self.depth -= 1;
+    }
+}
+
+/// In ASCII, `]` stands two places after `[`, and `}` after `{`.
+#[inline(always)]
+fn closer_of(opener: u8) -> u8 {
+    opener + 2
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ const WINDOW: usize = u64::BITS as usize;
 /// The quotes of an input that are not escaped, in their order.
 #[derive(Clone, Copy)]
 pub(super) struct Quotes<S> {
-    pub simd: S,
+    simd: S,
     /// Where the window starts that was last looked at.
     window: usize,
     /// A bit for each of its quotes that is yet to be taken.
@@ -34,8 +34,7 @@ impl<S: Simd> Quotes<S> {
     }
 
     /// The later window that has the second quote, and its bits from that one on.
-    // Inlined without optimisation, it would overflow the stack in a deep record.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn window_of_second(self, input: &[u8]) -> Option<(usize, u64)> {
         let (mut window, mut is_open) = (self.window, self.bits != 0);
         loop {
