@@ -17,10 +17,9 @@ pub(super) fn letters(line: &str) -> String {
     only(line, |c| c.is_ascii_alphanumeric() || !c.is_ascii() && !c.is_whitespace())
 }
 
-/// `collect` would grow the text several times for each line.
 fn only(line: &str, is_kept: impl Fn(char) -> bool) -> String {
-    let mut kept = String::with_capacity(line.len());
-    kept.extend(line.chars().filter(|&c| is_kept(c)));
+    let mut kept = line.to_owned();
+    kept.retain(is_kept);
     kept
 }
 

@@ -80,7 +80,9 @@ fn string_length(quotes: &Quotes, text: &str) -> usize {
 
 /// What no formatter changes.
 pub(super) fn squeezed(text: &str) -> String {
-    text.chars().filter(|it| !it.is_whitespace() && !"\"',;".contains(*it)).collect()
+    let mut kept = text.to_owned();
+    kept.retain(|it| !it.is_whitespace() && !matches!(it, '"' | '\'' | ',' | ';'));
+    kept
 }
 
 /// Whether an edit of `path` leaves its code as it was, but for the lines that are `is_aside`.
