@@ -50,7 +50,7 @@ impl FileDiff {
 }
 
 /// A file's hunks. They are kept in the unified format, since a text is redacted whole.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Hunks(String);
 
 /// One hunk, from its `@@` line on.

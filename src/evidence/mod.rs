@@ -18,7 +18,7 @@ pub(crate) use search::project;
 
 use crate::audit::{self, Audit, Lanes};
 use crate::extract::{Listing, Sessions, Stores};
-use crate::origin::{Bearing, Origins, Precedence};
+use crate::origin::{Bearing, Matches, Origins};
 use crate::repo::{self, RepoState};
 use crate::settings::Settings;
 use crate::{Redactor, Result, lanes};
@@ -67,14 +67,15 @@ impl Evidence {
         timing::cut_at_commit_time(&mut session, &numbers, &repos);
         repos.iter_mut().for_each(withheld::withhold_logs);
 
-        let (mut origins, mut notes) =
-            (search::origins(&session, &repos, Precedence::MainSession), Vec::new());
+        let (matches, mut notes) = (&Matches::default(), Vec::new());
+        let mut origins = search::origins(&session, &repos, matches);
         if let (Some(stores), Some(project)) = (request.history, &project) {
             let search = Search {
                 sessions: &mut session,
                 repos: &repos,
                 project,
                 request,
+                matches,
                 notes: &mut notes,
                 has_read: false,
             };

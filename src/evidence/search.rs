@@ -10,7 +10,7 @@ use super::timing;
 use crate::client::Address;
 use crate::extract::{Candidate, Listing, Project, Sessions};
 use crate::file_kind::is_generated;
-use crate::origin::{Origins, Precedence, Tracer};
+use crate::origin::{Matches, Origins, Precedence, Tracer};
 use crate::repo::{self, RepoState};
 use crate::shell::paths;
 
@@ -41,11 +41,11 @@ pub(super) fn tracer(sessions: &Sessions) -> Tracer<'_> {
     Tracer::new(&sessions.trace, sessions, &locate)
 }
 
-pub(super) fn origins(sessions: &Sessions, repos: &[RepoState], precedence: Precedence) -> Origins {
+pub(super) fn origins(sessions: &Sessions, repos: &[RepoState], matches: &Matches) -> Origins {
     if repos.iter().all(|repo| repo.files.is_empty()) {
         return Origins(repos.iter().map(|_| Vec::new()).collect());
     }
-    tracer(sessions).origins(repos, precedence)
+    tracer(sessions).sharing(matches).origins(repos, Precedence::MainSession)
 }
 
 pub(super) struct Search<'s> {
@@ -54,6 +54,7 @@ pub(super) struct Search<'s> {
     pub repos: &'s [RepoState],
     pub project: &'s Project,
     pub request: &'s Request<'s>,
+    pub matches: &'s Matches,
     /// Logs that were passed over, in plain words.
     pub notes: &'s mut Vec<String>,
     /// Reading a session renumbers the order of all steps, even if it is then dropped.
@@ -83,8 +84,7 @@ impl Search<'_> {
         for candidates in [recent, older] {
             let lines = self.open_lines(&origins);
             if !lines.is_empty() && self.take_on(candidates, &lines, &[]) {
-                origins =
-                    tracer(self.sessions).origins(self.repos, Precedence::Among(&self.numbers()));
+                origins = self.tracer().origins(self.repos, Precedence::Among(&self.numbers()));
             }
         }
         if self.numbers().is_empty() {
@@ -102,7 +102,7 @@ impl Search<'_> {
         }
         loop {
             self.number_newcomers(&known, &[]);
-            let origins = self::origins(self.sessions, self.repos, Precedence::MainSession);
+            let origins = self::origins(self.sessions, self.repos, self.matches);
             // The main session may turn out to have written all that another one did.
             let mut idle = self.numbers();
             idle.retain(|&number| {
@@ -115,6 +115,10 @@ impl Search<'_> {
             }
             self.number_newcomers(&known, &idle);
         }
+    }
+
+    fn tracer(&self) -> Tracer<'_> {
+        tracer(self.sessions).sharing(self.matches)
     }
 
     /// When the work before the change was committed.
@@ -166,7 +170,7 @@ impl Search<'_> {
 
     /// Those of the `new` sessions that explain something which no weightier one does.
     fn parties(&self, known: &[u32], mut new: Vec<u32>, any_step_counts: bool) -> Vec<u32> {
-        let tracer = tracer(self.sessions);
+        let tracer = self.tracer();
         let weights = |first: &[u32]| {
             let origins = tracer.origins(self.repos, Precedence::Among(&[known, first].concat()));
             let steps = origins.steps().filter(|_| any_step_counts).map(|step| step.id.session);
@@ -210,7 +214,7 @@ impl Search<'_> {
             .collect();
         new.sort_by_cached_key(|&number| timing::start_of(trace, number));
         if known.is_empty() && new.len() > 1 {
-            let origins = tracer(self.sessions).origins(self.repos, Precedence::Among(&numbers));
+            let origins = self.tracer().origins(self.repos, Precedence::Among(&numbers));
             let main = (0..new.len()).min_by_key(|&at| Reverse(origins.lines_written_by(new[at])));
             new[..=main.unwrap_or_default()].rotate_right(1);
         }

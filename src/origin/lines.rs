@@ -7,6 +7,7 @@ use super::spelling::{is_only_marks, is_telling, squeezed};
 use crate::diff::{Hunks, Line, Sign};
 
 /// An edit, as far as matching cares. A list of them rises in precedence.
+#[derive(Hash)]
 pub(super) struct Writing<'a> {
     pub hunks: &'a Hunks,
     /// It was made before the commit at which the change starts, so it may lie in that one.
@@ -40,17 +41,22 @@ struct Supply {
     writings: FxHashMap<(Sign, usize), Vec<usize>>,
 }
 
+/// The lines of a diff that are not blank, the kept ones too.
+pub(super) fn unmatched(diff: &Hunks) -> impl Iterator<Item = Matched<'_>> {
+    let lines = diff.lines().filter(|line| !line.text.trim().is_empty());
+    lines.map(|line| Matched { line, writing: None, is_sure: false, text: 0 })
+}
+
 pub(super) fn match_lines<'a>(diff: &'a Hunks, writings: &[Writing]) -> Vec<Matched<'a>> {
     let (mut texts, mut tallies) = (FxHashMap::default(), Vec::<Tally>::new());
-    let mut lines = Vec::new();
-    for line in diff.lines().filter(|line| !line.text.trim().is_empty()) {
-        let text = *texts.entry(squeezed(line.text)).or_insert_with(|| {
+    let mut lines: Vec<_> = unmatched(diff).collect();
+    for Matched { line, text, .. } in &mut lines {
+        *text = *texts.entry(squeezed(line.text)).or_insert_with(|| {
             tallies.push(Tally { is_telling: is_telling(line.text), ..Tally::default() });
             tallies.len() - 1
         });
-        tallies[text].added += usize::from(line.sign == Sign::Added);
-        tallies[text].removed += usize::from(line.sign == Sign::Removed);
-        lines.push(Matched { line, writing: None, is_sure: false, text });
+        tallies[*text].added += usize::from(line.sign == Sign::Added);
+        tallies[*text].removed += usize::from(line.sign == Sign::Removed);
     }
     let telling = tallies.iter().filter(|it| it.is_telling && it.added != it.removed).count();
     let (mut supply, mut is_sure) = (Supply::default(), Vec::new());

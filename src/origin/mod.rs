@@ -6,6 +6,7 @@ mod bearing;
 mod commands;
 mod edits;
 mod lines;
+mod matches;
 mod renames;
 mod respelt;
 mod spelling;
@@ -15,5 +16,6 @@ mod traced;
 mod tracer;
 
 pub(crate) use bearing::{Bearing, end_of_work, printed_commit};
+pub(crate) use matches::Matches;
 pub(crate) use traced::{Counts, FileOrigins, How, Mention, Origins, Span};
 pub(crate) use tracer::{Precedence, Tracer};

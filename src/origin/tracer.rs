@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::commands::{Writer, Writers};
 use super::edits::{Edits, Locate, LoggedEdit};
-use super::lines::{Matched, Writing, match_lines};
+use super::lines::{Matched, Writing};
+use super::matches::Matches;
 use super::renames::Vanished;
 use super::spelling::is_telling;
 use super::traced::{FileOrigins, How, Mention, Origins, Span};
@@ -31,6 +32,7 @@ pub(crate) struct Tracer<'a> {
     trace: &'a Trace,
     texts: &'a dyn Texts,
     edits: Edits<'a>,
+    matches: Matches,
     /// When the main session was last heard of.
     main_end: i64,
 }
@@ -67,7 +69,13 @@ impl<'a> Tracer<'a> {
     pub(crate) fn new(trace: &'a Trace, texts: &'a dyn Texts, locate: &Locate) -> Self {
         let main = trace.steps().filter(|step| step.id.session == 0);
         let main_end = main.map(|step| step.time).max().unwrap_or_default();
-        Self { trace, texts, edits: Edits::of(trace, texts, locate), main_end }
+        let edits = Edits::of(trace, texts, locate);
+        Self { trace, texts, edits, matches: Matches::default(), main_end }
+    }
+
+    /// Spares it the matches that other tracers have made.
+    pub(crate) fn sharing(self, matches: &Matches) -> Self {
+        Self { matches: matches.clone(), ..self }
     }
 
     pub(crate) fn origins(&self, repos: &[RepoState], precedence: Precedence) -> Origins {
@@ -122,7 +130,7 @@ impl<'a> Tracer<'a> {
             let is_open = lines.is_empty() || lines.iter().any(|line| line.writing.is_none());
             let writer =
                 is_open.then(|| writers.likeliest(&path, file, self.texts, has_text)).flatten();
-            let mut origins = summed_up(file, &edits, &lines, writer, is_timely);
+            let mut origins = summed_up(file, &edits, &lines, writer, is_timely, &self.matches);
             let is_edited = |name: &String| {
                 paths::ancestors(&paths::join(root, name))
                     .any(|it| !self.edits.of_path(it).is_empty())
@@ -154,7 +162,7 @@ impl<'a> Tracer<'a> {
                 .iter()
                 .zip(&hunks)
                 .map(|(it, hunks)| Writing { hunks, is_early: frame.is_early(&it.edit.step) });
-            let lines = match_lines(&file.hunks, &writings.collect::<Vec<_>>());
+            let lines = self.matches.of(&file.hunks, &writings.collect::<Vec<_>>());
             (edits, lines)
         };
         let mut names: Vec<_> = file.names().map(|name| paths::join(frame.root, name)).collect();
@@ -190,11 +198,12 @@ fn summed_up(
     lines: &[Matched],
     writer: Option<Writer>,
     is_timely: impl Fn(&Step) -> bool,
+    matches: &Matches,
 ) -> FileOrigins {
     let mut origins = FileOrigins::default();
     let removal = removal(edits, file).filter(&is_timely);
     let is_formatted = matches!(writer, Some(Writer::Formatter(_)));
-    let laid_out = if is_formatted { laid_out_anew(file) } else { FxHashSet::default() };
+    let laid_out = if is_formatted { laid_out_anew(file, matches) } else { FxHashSet::default() };
     let mut steps: FxHashMap<_, _> = removal.iter().map(|step| (step.id, *step)).collect();
     origins.witnesses.extend(removal.map(|step| step.id.session));
     if let (true, Some(Writer::Author(step))) = (lines.is_empty(), &writer) {
@@ -236,12 +245,12 @@ fn summed_up(
 }
 
 /// The numbers of the added lines that only say anew what removed ones said.
-fn laid_out_anew(file: &FileDiff) -> FxHashSet<u32> {
+fn laid_out_anew(file: &FileDiff, matches: &Matches) -> FxHashSet<u32> {
     let old_side = file.hunks.lines().filter(|line| line.sign != Sign::Added);
     let as_written = old_side
         .flat_map(|line| [if line.sign == Sign::Kept { " " } else { "+" }, line.text, "\n"]);
     let hunks = &Hunks::from(as_written.collect::<String>());
-    let lines = match_lines(&file.hunks, &[Writing { hunks, is_early: false }]);
+    let lines = matches.of(&file.hunks, &[Writing { hunks, is_early: false }]);
     lines
         .iter()
         .filter(|it| it.line.sign == Sign::Added && it.writing.is_some())
