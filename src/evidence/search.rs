@@ -45,7 +45,7 @@ pub(super) fn origins(sessions: &Sessions, repos: &[RepoState], matches: &Matche
     if repos.iter().all(|repo| repo.files.is_empty()) {
         return Origins(repos.iter().map(|_| Vec::new()).collect());
     }
-    tracer(sessions).sharing(matches).origins(repos, Precedence::MainSession)
+    tracer(sessions).origins(repos, Precedence::MainSession, matches)
 }
 
 pub(super) struct Search<'s> {
@@ -84,7 +84,7 @@ impl Search<'_> {
         for candidates in [recent, older] {
             let lines = self.open_lines(&origins);
             if !lines.is_empty() && self.take_on(candidates, &lines, &[]) {
-                origins = self.tracer().origins(self.repos, Precedence::Among(&self.numbers()));
+                origins = self.origins_among_all();
             }
         }
         if self.numbers().is_empty() {
@@ -117,8 +117,9 @@ impl Search<'_> {
         }
     }
 
-    fn tracer(&self) -> Tracer<'_> {
-        tracer(self.sessions).sharing(self.matches)
+    /// The origins, with no session taken for the main one.
+    fn origins_among_all(&self) -> Origins {
+        tracer(self.sessions).origins(self.repos, Precedence::Among(&self.numbers()), self.matches)
     }
 
     /// When the work before the change was committed.
@@ -170,9 +171,10 @@ impl Search<'_> {
 
     /// Those of the `new` sessions that explain something which no weightier one does.
     fn parties(&self, known: &[u32], mut new: Vec<u32>, any_step_counts: bool) -> Vec<u32> {
-        let tracer = self.tracer();
+        let tracer = tracer(self.sessions);
         let weights = |first: &[u32]| {
-            let origins = tracer.origins(self.repos, Precedence::Among(&[known, first].concat()));
+            let order = [known, first].concat();
+            let origins = tracer.origins(self.repos, Precedence::Among(&order), self.matches);
             let steps = origins.steps().filter(|_| any_step_counts).map(|step| step.id.session);
             let mut weights = FxHashMap::<u32, usize>::default();
             for session in
@@ -214,7 +216,7 @@ impl Search<'_> {
             .collect();
         new.sort_by_cached_key(|&number| timing::start_of(trace, number));
         if known.is_empty() && new.len() > 1 {
-            let origins = self.tracer().origins(self.repos, Precedence::Among(&numbers));
+            let origins = self.origins_among_all();
             let main = (0..new.len()).min_by_key(|&at| Reverse(origins.lines_written_by(new[at])));
             new[..=main.unwrap_or_default()].rotate_right(1);
         }

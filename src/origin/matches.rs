@@ -2,7 +2,7 @@
 //! or weighs, and for most files the same edits take part as before.
 
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -10,9 +10,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::lines::{Matched, Writing, match_lines, unmatched};
 use crate::diff::{Hunks, Sign};
 
-/// By all that a match depends on. A clone shares it.
-#[derive(Clone, Default)]
-pub(crate) struct Matches(Arc<Mutex<FxHashMap<u128, Vec<Answer>>>>);
+/// By all that a match depends on.
+#[derive(Default)]
+pub(crate) struct Matches(Mutex<FxHashMap<u128, Vec<Answer>>>);
 
 /// A line's [`Matched::writing`] and [`Matched::is_sure`].
 type Answer = (Option<usize>, bool);

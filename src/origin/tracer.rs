@@ -32,7 +32,6 @@ pub(crate) struct Tracer<'a> {
     trace: &'a Trace,
     texts: &'a dyn Texts,
     edits: Edits<'a>,
-    matches: Matches,
     /// When the main session was last heard of.
     main_end: i64,
 }
@@ -69,17 +68,16 @@ impl<'a> Tracer<'a> {
     pub(crate) fn new(trace: &'a Trace, texts: &'a dyn Texts, locate: &Locate) -> Self {
         let main = trace.steps().filter(|step| step.id.session == 0);
         let main_end = main.map(|step| step.time).max().unwrap_or_default();
-        let edits = Edits::of(trace, texts, locate);
-        Self { trace, texts, edits, matches: Matches::default(), main_end }
+        Self { trace, texts, edits: Edits::of(trace, texts, locate), main_end }
     }
 
-    /// Spares it the matches that other tracers have made.
-    pub(crate) fn sharing(self, matches: &Matches) -> Self {
-        Self { matches: matches.clone(), ..self }
-    }
-
-    pub(crate) fn origins(&self, repos: &[RepoState], precedence: Precedence) -> Origins {
-        Origins(repos.iter().map(|repo| self.origins_in(repo, precedence)).collect())
+    pub(crate) fn origins(
+        &self,
+        repos: &[RepoState],
+        precedence: Precedence,
+        matches: &Matches,
+    ) -> Origins {
+        Origins(repos.iter().map(|repo| self.origins_in(repo, precedence, matches)).collect())
     }
 
     /// Whether a commit, with this diff, holds work of these logs.
@@ -88,13 +86,18 @@ impl<'a> Tracer<'a> {
         let frame =
             Frame { root, precedence: Precedence::MainSession, starts: [0; 2], end, vanished };
         files.iter().any(|file| {
-            let (edits, lines) = self.matched(&frame, file);
+            let (edits, lines) = self.matched(&frame, file, &Matches::default());
             lines.iter().any(|it| it.is_sure || it.writing.is_some() && is_telling(it.line.text))
                 || removal(&edits, file).is_some()
         })
     }
 
-    fn origins_in(&self, repo: &RepoState, precedence: Precedence) -> Vec<FileOrigins> {
+    fn origins_in(
+        &self,
+        repo: &RepoState,
+        precedence: Precedence,
+        matches: &Matches,
+    ) -> Vec<FileOrigins> {
         let root = &repo.root.to_string_lossy();
         // A rebase puts commits before the change that were written after it.
         let first = repo.commits.iter().map(|commit| commit.authored).min().unwrap_or(i64::MAX);
@@ -104,7 +107,7 @@ impl<'a> Tracer<'a> {
         let starts = starts.map(Option::unwrap_or_default);
         let frame = Frame { root, precedence, starts, end: i64::MAX, vanished: OnceLock::new() };
         let matched: Vec<_> =
-            repo.files.par_iter().map(|file| self.matched(&frame, file)).collect();
+            repo.files.par_iter().map(|file| self.matched(&frame, file, matches)).collect();
 
         // A command from before the last commit counts only beside an edit that is still here.
         let surviving = matched.iter().flat_map(|(edits, lines)| {
@@ -130,7 +133,7 @@ impl<'a> Tracer<'a> {
             let is_open = lines.is_empty() || lines.iter().any(|line| line.writing.is_none());
             let writer =
                 is_open.then(|| writers.likeliest(&path, file, self.texts, has_text)).flatten();
-            let mut origins = summed_up(file, &edits, &lines, writer, is_timely, &self.matches);
+            let mut origins = summed_up(file, &edits, &lines, writer, is_timely, matches);
             let is_edited = |name: &String| {
                 paths::ancestors(&paths::join(root, name))
                     .any(|it| !self.edits.of_path(it).is_empty())
@@ -152,6 +155,7 @@ impl<'a> Tracer<'a> {
         &'s self,
         frame: &Frame<'s>,
         file: &'d FileDiff,
+        matches: &Matches,
     ) -> (Vec<&'s LoggedEdit<'a>>, Vec<Matched<'d>>) {
         let under = |names: &[String]| {
             let edits = names.iter().flat_map(|path| self.edits.of_path(path));
@@ -162,7 +166,7 @@ impl<'a> Tracer<'a> {
                 .iter()
                 .zip(&hunks)
                 .map(|(it, hunks)| Writing { hunks, is_early: frame.is_early(&it.edit.step) });
-            let lines = self.matches.of(&file.hunks, &writings.collect::<Vec<_>>());
+            let lines = matches.of(&file.hunks, &writings.collect::<Vec<_>>());
             (edits, lines)
         };
         let mut names: Vec<_> = file.names().map(|name| paths::join(frame.root, name)).collect();
