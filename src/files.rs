@@ -150,7 +150,8 @@ pub(crate) fn repository_around(path: &Path) -> Option<&Path> {
     // A worktree or a submodule has a `.git` file. Sandboxes leave empty `.git` folders about.
     path.ancestors().find(|folder| {
         let git = folder.join(".git");
-        folder.is_absolute() && (git.is_file() || git.join("HEAD").exists())
+        folder.is_absolute()
+            && git.metadata().is_ok_and(|it| it.is_file() || git.join("HEAD").exists())
     })
 }
 

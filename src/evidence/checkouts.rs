@@ -1,6 +1,6 @@
 //! Opens the repositories of a change, and asks each for its diff.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use super::{repos, search};
 use crate::diff::FileDiff;
 use crate::extract::{Project, Sessions};
 use crate::repo::{self, Commit, Repo, RepoState};
-use crate::trace::{Edit, Trace};
+use crate::trace::Trace;
 use crate::{Error, Result};
 
 pub(super) struct Checkouts {
@@ -119,10 +119,10 @@ fn bring_home(project: &Project, sessions: &mut Sessions) {
 fn is_from_elsewhere(trace: &Trace, root: &Path) -> bool {
     const TRIED: usize = 20;
     let Some(cwd) = trace.source.cwd.as_deref().map(Path::new) else { return false };
-    let is_here = |edit: &Edit| {
-        let mut inside =
-            cwd.ancestors().filter_map(|top| Path::new(&*edit.path).strip_prefix(top).ok());
+    let is_here = |path: &Path| {
+        let mut inside = cwd.ancestors().filter_map(|top| path.strip_prefix(top).ok());
         inside.any(|inner| root.join(inner).exists())
     };
-    !cwd.exists() && !cwd.starts_with(root) && !trace.edits.iter().rev().take(TRIED).any(is_here)
+    let last: HashSet<_> = trace.edits.iter().rev().take(TRIED).map(|it| &*it.path).collect();
+    !cwd.exists() && !cwd.starts_with(root) && !last.into_iter().map(Path::new).any(is_here)
 }

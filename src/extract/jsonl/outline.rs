@@ -3,7 +3,7 @@
 //! Most of a log is file contents, images and reasoning, which no reader asks for. So nothing is
 //! copied or decoded here.
 
-use std::mem::{replace, take};
+use std::mem::replace;
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
@@ -62,10 +62,7 @@ pub(super) fn outline(input: &[u8], nodes: &mut Vec<Node>) -> Next {
     nodes.clear();
     dispatch!(Level::new(), simd => {
         let (quotes, open) = (Quotes::new(simd), Open::default());
-        let mut walk = Walk { nodes: take(nodes), quotes, open, depth: 0 };
-        let end = walk.through(input);
-        *nodes = walk.nodes;
-        end
+        Walk { nodes, quotes, open, depth: 0 }.through(input)
     })
 }
 
@@ -76,8 +73,8 @@ pub(super) fn end_of_value(input: &[u8]) -> Next {
 
 /// All of it is inlined into one loop: only that has wide vectors, and a call for each object would
 /// add a tenth to its time.
-struct Walk<S> {
-    nodes: Vec<Node>,
+struct Walk<'n, S> {
+    nodes: &'n mut Vec<Node>,
     quotes: Quotes<S>,
     open: Open,
     depth: u32,
@@ -91,7 +88,7 @@ struct Open {
     key_lengths: u32,
 }
 
-impl<S: Simd> Walk<S> {
+impl<S: Simd> Walk<'_, S> {
     #[inline(always)]
     fn through(&mut self, input: &[u8]) -> Next {
         let mut at = 0;
