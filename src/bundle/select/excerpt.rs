@@ -55,7 +55,10 @@ impl Gist {
     fn of(self, text: &Redacted) -> Vec<Redacted> {
         let cut = |line: &str| {
             let start = line.as_ptr().addr() - text.as_ptr().addr();
-            text.slice(start..start + line.len().min(Self::LINE))
+            let kept = line.as_bytes().get(..=Self::LINE).map_or(line.len(), |too_long| {
+                too_long.len() - given_up(too_long.iter().rev(), Self::LINE / 2).max(1)
+            });
+            text.slice(start..start + kept)
         };
         match self {
             Self::None => Vec::new(),
@@ -118,16 +121,12 @@ impl Excerpt {
         if self.tail.is_none() && self.length <= head_room.saturating_add(tail_room) {
             return Clip { head: self.head.clone(), tail: Redacted::default(), missing: None };
         }
-        // Cut at a line's end, unless that would waste most of the room.
-        let head_end = head_room.min(self.head.len());
-        let line_end = memchr::memrchr(b'\n', &self.head.as_bytes()[..head_end])
-            .filter(|&at| at >= head_end / 2);
-        let head = self.head.slice(0..line_end.unwrap_or(head_end));
+        let head = &self.head.as_bytes()[..head_room.min(self.head.len())];
+        let head = self.head.slice(0..head.len() - given_up(head.iter().rev(), head.len() / 2));
         let end = self.tail.as_ref().unwrap_or(&self.head);
-        let tail_start = end.len().saturating_sub(tail_room);
-        let line_start = memchr::memchr(b'\n', &end.as_bytes()[tail_start..])
-            .filter(|&at| at <= tail_room * 3 / 4);
-        let tail = end.slice(line_start.map_or(tail_start, |at| tail_start + at + 1)..end.len());
+        let start = end.len().saturating_sub(tail_room);
+        let start = start + given_up(end.as_bytes()[start..].iter(), tail_room * 3 / 4);
+        let tail = end.slice(start..end.len());
         let lines = self.lines.saturating_sub(line_count(&head) + line_count(&tail));
         let missing = match lines {
             0 | 1 => counted(self.length.saturating_sub(head.len() + tail.len()), "byte"),
@@ -150,6 +149,47 @@ impl Clip {
     }
 }
 
+/// How many of the bytes beside a cut go too, so that it falls between lines or else between words:
+/// `12 failed` must not become `2 failed`. None if that would take more than `most` of them.
+fn given_up<'t>(bytes: impl Iterator<Item = &'t u8> + Clone, most: usize) -> usize {
+    const LONGEST_WORD: usize = 80;
+    let line = bytes.clone().take(most + 1).position(|&byte| byte == b'\n');
+    let word = || bytes.take(most.min(LONGEST_WORD) + 1).position(u8::is_ascii_whitespace);
+    line.or_else(word).map_or(0, |gap| gap + 1)
+}
+
 fn line_count(text: &str) -> usize {
     usize::from(!text.is_empty()) + memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Redactor;
+
+    fn clip(text: &str, head_room: usize, tail_room: usize) -> [String; 2] {
+        let excerpt = Excerpt::of(Redactor::new().redact(text), 1000, None);
+        let Clip { head, tail, .. } = excerpt.clip(head_room, tail_room);
+        [head.into(), tail.into()]
+    }
+
+    #[test]
+    fn a_cut_falls_between_lines_or_else_between_words() {
+        let line = "the run ended with code 137 after a while, and of its tests 12 failed at last";
+        assert_eq!(clip(line, 25, 16), ["the run ended with code", "failed at last"]);
+        let lines = "first line\nsecond line\nthird line\nfourth line";
+        assert_eq!(clip(lines, 19, 18), ["first line", "fourth line"]);
+    }
+
+    #[test]
+    fn a_long_line_of_a_failure_ends_with_a_whole_word() {
+        let start = format!("AssertionError: {} is not", "x".repeat(Gist::LINE - 26));
+        let text = Redactor::new().redact(&format!("{start} 12345\n"));
+        assert_eq!(*Gist::Failure.of(&text)[0], start);
+    }
+
+    #[test]
+    fn a_text_without_gaps_keeps_its_room() {
+        assert_eq!(clip(&format!("a {} a", "é".repeat(50)), 10, 10), ["a éééé", "éééé a"]);
+    }
 }
