@@ -65,8 +65,15 @@ pub(super) fn code(text: &Redacted) -> String {
 
 /// A code span of the start of a text, with `…` if there is more.
 pub(super) fn short(text: &Excerpt, room: usize) -> String {
-    let clip = text.start(room);
+    let clip = text.first_letters(room);
     span(&(one_line(&clip.head) + if clip.missing.is_some() { "…" } else { "" }))
+}
+
+/// The same for one line, without its indentation.
+pub(super) fn short_line(line: &Redacted) -> String {
+    let start = line.len() - line.trim_start().len();
+    let shown = line.slice(start..line.len().min(start + INLINE));
+    span(&(one_line(&shown) + if start + INLINE < line.len() { "…" } else { "" }))
 }
 
 impl Selection {
@@ -136,4 +143,18 @@ pub(super) fn first_few(all: impl Iterator<Item = String>, most: usize, between:
         *more = "…".to_owned();
     }
     named.join(between)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Redactor;
+
+    #[test]
+    fn a_line_that_is_cut_says_so() {
+        let (fitting, shown) =
+            ("x".repeat(INLINE), |it: &str| short_line(&Redactor::new().redact(it)));
+        assert_eq!(shown(&format!("  {fitting}")), format!("`{fitting}`"));
+        assert_eq!(shown(&format!("  {fitting}x")), format!("`{fitting}…`"));
+    }
 }

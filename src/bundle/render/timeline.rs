@@ -1,7 +1,7 @@
 //! Commands and edits in the order in which they happened, so that a reviewer sees what was
 //! tested after what.
 
-use super::markdown::{Block, INLINE, code, short};
+use super::markdown::{Block, INLINE, short, short_line};
 use super::plan::Plan;
 use super::{say, sections};
 use crate::Language;
@@ -93,10 +93,7 @@ impl Timeline<'_> {
         let rest = match plan.repeats.get(&id).filter(|later| {
             selection.commands.iter().any(|it| it.step.id == **later && plan.shows(it.output))
         }) {
-            _ if let Some(gist) = output.gist.first() => format!(
-                "{BETWEEN}{}",
-                code(&gist.slice(gist.len() - gist.trim_start().len()..gist.len().min(INLINE)))
-            ),
+            _ if let Some(gist) = output.gist.first() => format!("{BETWEEN}{}", short_line(gist)),
             Some(later) => say!(language, " · same output as {later}", " · 输出同 {later}"),
             None if lines > 0 => {
                 let count = counted(lines, "line");

@@ -6,6 +6,9 @@ use crate::Redacted;
 use crate::shell::output;
 use crate::wording::counted;
 
+/// A cut may split a longer one.
+const LONGEST_WORD: usize = 80;
+
 /// Names a text of a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key(pub usize);
@@ -56,7 +59,7 @@ impl Gist {
         let cut = |line: &str| {
             let start = line.as_ptr().addr() - text.as_ptr().addr();
             let kept = line.as_bytes().get(..=Self::LINE).map_or(line.len(), |too_long| {
-                too_long.len() - given_up(too_long.iter().rev(), Self::LINE / 2).max(1)
+                too_long.len() - given_up(too_long.iter().rev(), Self::LINE, LONGEST_WORD).max(1)
             });
             text.slice(start..start + kept)
         };
@@ -101,32 +104,38 @@ impl Excerpt {
     pub(crate) fn ends(&self, room: usize) -> Clip {
         let first_line = self.head.find('\n').map(|at| at + 1).filter(|&end| end <= room * 2 / 3);
         let start = first_line.unwrap_or_default().max(room * 2 / 5);
-        self.clip(start, room - start)
+        self.clip(start, room - start, LONGEST_WORD)
     }
 
     /// For prose, and for a diff, whose additions may all come after its removals.
     pub(crate) fn mostly_start(&self, room: usize) -> Clip {
-        self.clip(room - room / 3, room / 3)
+        self.clip(room - room / 3, room / 3, LONGEST_WORD)
     }
 
     pub(crate) fn end(&self, room: usize) -> Clip {
-        self.clip(0, room)
+        self.clip(0, room, LONGEST_WORD)
     }
 
     pub(crate) fn start(&self, room: usize) -> Clip {
-        self.clip(room, 0)
+        self.clip(room, 0, LONGEST_WORD)
     }
 
-    fn clip(&self, head_room: usize, tail_room: usize) -> Clip {
+    /// It may end within a word, for an `…` to follow.
+    pub(crate) fn first_letters(&self, room: usize) -> Clip {
+        self.clip(room, 0, 0)
+    }
+
+    fn clip(&self, head_room: usize, tail_room: usize, longest_word: usize) -> Clip {
         if self.tail.is_none() && self.length <= head_room.saturating_add(tail_room) {
             return Clip { head: self.head.clone(), tail: Redacted::default(), missing: None };
         }
         let head = &self.head.as_bytes()[..head_room.min(self.head.len())];
-        let head = self.head.slice(0..head.len() - given_up(head.iter().rev(), head.len() / 2));
+        let lost = given_up(head.iter().rev(), head.len() / 2, longest_word);
+        let head = self.head.slice(0..head.len() - lost);
         let end = self.tail.as_ref().unwrap_or(&self.head);
         let start = end.len().saturating_sub(tail_room);
-        let start = start + given_up(end.as_bytes()[start..].iter(), tail_room * 3 / 4);
-        let tail = end.slice(start..end.len());
+        let lost = given_up(end.as_bytes()[start..].iter(), tail_room * 3 / 4, longest_word);
+        let tail = end.slice(start + lost..end.len());
         let lines = self.lines.saturating_sub(line_count(&head) + line_count(&tail));
         let missing = match lines {
             0 | 1 => counted(self.length.saturating_sub(head.len() + tail.len()), "byte"),
@@ -151,10 +160,13 @@ impl Clip {
 
 /// How many of the bytes beside a cut go too, so that it falls between lines or else between words:
 /// `12 failed` must not become `2 failed`. None if that would take more than `most` of them.
-fn given_up<'t>(bytes: impl Iterator<Item = &'t u8> + Clone, most: usize) -> usize {
-    const LONGEST_WORD: usize = 80;
+fn given_up<'t>(
+    bytes: impl Iterator<Item = &'t u8> + Clone,
+    most: usize,
+    longest_word: usize,
+) -> usize {
     let line = bytes.clone().take(most + 1).position(|&byte| byte == b'\n');
-    let word = || bytes.take(most.min(LONGEST_WORD) + 1).position(u8::is_ascii_whitespace);
+    let word = || bytes.take(most.min(longest_word) + 1).position(u8::is_ascii_whitespace);
     line.or_else(word).map_or(0, |gap| gap + 1)
 }
 
@@ -169,7 +181,7 @@ mod tests {
 
     fn clip(text: &str, head_room: usize, tail_room: usize) -> [String; 2] {
         let excerpt = Excerpt::of(Redactor::new().redact(text), 1000, None);
-        let Clip { head, tail, .. } = excerpt.clip(head_room, tail_room);
+        let Clip { head, tail, .. } = excerpt.clip(head_room, tail_room, LONGEST_WORD);
         [head.into(), tail.into()]
     }
 
@@ -186,6 +198,12 @@ mod tests {
         let start = format!("AssertionError: {} is not", "x".repeat(Gist::LINE - 26));
         let text = Redactor::new().redact(&format!("{start} 12345\n"));
         assert_eq!(*Gist::Failure.of(&text)[0], start);
+    }
+
+    #[test]
+    fn the_first_letters_show_what_they_can_of_a_word() {
+        let line = Excerpt::of(Redactor::new().redact("go test -run TestRates"), 1000, None);
+        assert_eq!(&*line.first_letters(20).head, "go test -run TestRat");
     }
 
     #[test]
