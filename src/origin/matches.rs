@@ -20,12 +20,15 @@ type Answer = (Option<usize>, bool);
 impl Matches {
     /// As [`match_lines`].
     pub(super) fn of<'a>(&self, diff: &'a Hunks, writings: &[Writing]) -> Vec<Matched<'a>> {
+        let changed = unmatched(diff).filter(|it| it.line.sign != Sign::Kept);
+        if writings.is_empty() {
+            return changed.collect();
+        }
         let mut hasher = Xxh3Default::new();
         (diff, writings).hash(&mut hasher);
         let key = hasher.digest128();
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(answers) = known().get(&key) {
-            let changed = unmatched(diff).filter(|it| it.line.sign != Sign::Kept);
             let answered = |(mut line, &answer): (Matched<'a>, _)| {
                 (line.writing, line.is_sure) = answer;
                 line

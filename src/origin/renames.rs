@@ -44,6 +44,9 @@ impl<'a> Vanished<'a> {
         file: &Hunks,
         known: &[String],
     ) -> Option<&'a str> {
+        if self.files.is_empty() {
+            return None;
+        }
         let lines: Vec<_> = file.signed(Sign::Added).filter(|line| is_telling(line)).collect();
         let (of_open, of_all) = (self.shared(open), self.shared(&lines));
         let is_same = |file: usize| {

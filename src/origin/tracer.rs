@@ -85,7 +85,7 @@ impl<'a> Tracer<'a> {
         let (end, vanished) = (commit.committed + SECOND, OnceLock::new());
         let frame =
             Frame { root, precedence: Precedence::MainSession, starts: [0; 2], end, vanished };
-        files.iter().any(|file| {
+        files.par_iter().any(|file| {
             let (edits, lines) = self.matched(&frame, file, &Matches::default());
             lines.iter().any(|it| it.is_sure || it.writing.is_some() && is_telling(it.line.text))
                 || removal(&edits, file).is_some()
