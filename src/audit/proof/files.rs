@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::code::squeezed;
 use super::languages::Language;
 use super::outline::{Outline, Test};
@@ -38,16 +36,15 @@ pub(in crate::audit) fn test_files<'a>(case: &Case<'a>, contents: Contents) -> V
         };
         let files: Vec<_> = repo.files.iter().zip(origins).filter_map(wanted).collect();
         let names: Vec<_> = files.iter().map(|(diff, ..)| &*diff.path).collect();
-        let texts = contents(repo, &names);
-        let read =
-            files.into_par_iter().zip(texts).filter_map(|((diff, origins, language), text)| {
-                let text = if diff.kind == ChangeKind::Deleted { String::new() } else { text? };
-                let (old, outline) = (before(diff, &text)?, |text| Outline::of(language, text));
-                let (old, new) = rayon::join(|| outline(&old), || outline(&text));
-                let (path, lowercase) = (paths::join(root, &diff.path), OnceLock::new());
-                Some(TestFile { path, diff, origins, language, text, old, new, lowercase })
-            });
-        found.par_extend(read);
+        for ((diff, origins, language), text) in files.into_iter().zip(contents(repo, &names)) {
+            let text = if diff.kind == ChangeKind::Deleted { Some(String::new()) } else { text };
+            let Some(text) = text else { continue };
+            let Some(old) = before(diff, &text) else { continue };
+            let [old, new] = [&old, &text].map(|text| Outline::of(language, text));
+            let path = paths::join(root, &diff.path);
+            let lowercase = OnceLock::new();
+            found.push(TestFile { path, diff, origins, language, text, old, new, lowercase });
+        }
     }
     found
 }
