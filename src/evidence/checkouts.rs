@@ -119,10 +119,13 @@ fn bring_home(project: &Project, sessions: &mut Sessions) {
 fn is_from_elsewhere(trace: &Trace, root: &Path) -> bool {
     const TRIED: usize = 20;
     let Some(cwd) = trace.source.cwd.as_deref().map(Path::new) else { return false };
+    if cwd.exists() || cwd.starts_with(root) {
+        return false;
+    }
     let is_here = |path: &Path| {
         let mut inside = cwd.ancestors().filter_map(|top| path.strip_prefix(top).ok());
         inside.any(|inner| root.join(inner).exists())
     };
     let last: HashSet<_> = trace.edits.iter().rev().take(TRIED).map(|it| &*it.path).collect();
-    !cwd.exists() && !cwd.starts_with(root) && !last.into_iter().map(Path::new).any(is_here)
+    !last.into_iter().map(Path::new).any(is_here)
 }

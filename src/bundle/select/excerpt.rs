@@ -159,7 +159,7 @@ impl Clip {
 }
 
 /// How many of the bytes beside a cut go too, so that it falls between lines or else between words:
-/// `12 failed` must not become `2 failed`. None if that would take more than `most` of them.
+/// `12 failed` must not become `2 failed`. 0 if that would take more than `most` of them.
 fn given_up<'t>(
     bytes: impl Iterator<Item = &'t u8> + Clone,
     most: usize,
