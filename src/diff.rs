@@ -93,6 +93,7 @@ impl Hunks {
     pub(crate) fn between(old: &str, new: &str) -> Self {
         let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
         let mut config = TextDiff::configure();
+        // Only some 100,000 lines in disorder take so long. The rest is then replaced whole.
         let diff = config.timeout(Duration::from_secs(1)).diff_slices(&old, &new);
         let lines =
             diff.iter_all_changes().map(|change| format!("{}{}\n", change.tag(), change.value()));

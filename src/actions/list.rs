@@ -64,8 +64,7 @@ fn row(candidate: &Candidate, chosen: bool, around: &Surroundings) -> Row {
         rules.as_ref()?;
         let session = Sessions::of(&candidate.address, &Default::default()).ok()?;
         let prompt = redactor.redact(&session.read(&session.trace.prompts.first()?.text));
-        let more = if prompt.len() > PROMPT_WIDTH { "…" } else { "" };
-        Some(prompt.slice(0..PROMPT_WIDTH.min(prompt.len())).replace('\n', " ") + more)
+        Some(prompt.shortened(PROMPT_WIDTH).replace('\n', " "))
     };
     let one_line = |text: &str| redactor.redact(text).replace('\n', " ");
     let time =

@@ -23,6 +23,7 @@ pub(crate) use read::fields::{Answer, FIELDS, FieldKind, REJECTED, citations};
 pub(crate) use read::{Document, entries, find, sections};
 pub(crate) use refresh::refresh;
 pub(crate) use render::{Depth, FiledBundle, LineStory, WholeFile, is_json_form, line_story, show};
+pub(crate) use select::Excerpt;
 pub(crate) use summary::summary;
 pub(crate) use verdict::RecordedVerdict;
 pub(crate) use words::Fact;

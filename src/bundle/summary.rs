@@ -9,7 +9,7 @@ use super::read::fields::{Answer, FIELDS, REJECTED};
 use super::read::sections::{Item, Topic, items, sections};
 use super::verdict::RecordedVerdict;
 use crate::trace::Series;
-use crate::wording::counted;
+use crate::wording::{counted, shortened};
 use crate::{Language, Redactor, Result};
 
 /// In characters.
@@ -66,7 +66,7 @@ pub(crate) fn summary(
 
     let write = |room: usize| {
         let mut text =
-            format!("### {} {}\n", say("Review bundle", "评审材料"), code(&cut(name, 120)));
+            format!("### {} {}\n", say("Review bundle", "评审材料"), code(&shortened(name, 120)));
         if !document.evidence_is_intact() {
             text += say("\n**Its evidence was edited.**\n", "\n**其证据已被改动。**\n");
         }
@@ -77,7 +77,7 @@ pub(crate) fn summary(
                 Series::Plan => (say(", the approved plan", "（批准的计划）"), room * 2),
                 _ => (say(", the agent", "（代理）"), room),
             };
-            text += &format!("\n> {id}{whose}: {}\n", escaped(&cut(&one_line(words), share)));
+            text += &format!("\n> {id}{whose}: {}\n", escaped(&shortened(&one_line(words), share)));
         }
         text += &match goal.len().checked_sub(PROMPTS) {
             Some(more @ 1..) => format!("\n> … +{more}\n"),
@@ -116,8 +116,8 @@ fn verdict_line(
     language: Language,
     redactor: &Redactor,
 ) -> String {
-    let by = code(&cut(&redactor.redact(&it.reviewer), 40));
-    let (verdict, round) = (escaped(&cut(&one_line(&it.verdict), 12)), it.round);
+    let by = code(&shortened(&redactor.redact(&it.reviewer), 40));
+    let (verdict, round) = (escaped(&shortened(&one_line(&it.verdict), 12)), it.round);
     let (count, findings) = (it.findings, counted(it.findings, "finding"));
     match (is_current, language) {
         (true, Language::English) => {
@@ -152,7 +152,7 @@ fn inline(markdown: &str, mut room: usize) -> String {
             _ => continue,
         };
         let words = words.replace('\n', " ");
-        let shown = cut(&words, room);
+        let shown = shortened(&words, room);
         let opens: &[char] = match text.chars().last() {
             _ if is_code => &[],
             None => &['#', '>', '+', '-'],
@@ -169,10 +169,6 @@ fn inline(markdown: &str, mut room: usize) -> String {
 
 fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn cut(text: &str, room: usize) -> String {
-    text.char_indices().nth(room).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 fn code(text: &str) -> String {

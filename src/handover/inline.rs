@@ -23,13 +23,11 @@ impl Inline {
 
     /// A command as a code span, with `⏎` for each line break.
     pub(crate) fn code(command: &str, redactor: &Redactor) -> Self {
-        let whole = redactor.redact(command.trim());
-        let shown = whole.slice(0..CODE_LIMIT.min(whole.len()));
-        let ellipsis = if shown.len() < whole.len() { "…" } else { "" };
+        let shown = redactor.redact(command.trim()).shortened(CODE_LIMIT);
         let line = shown.replace('\n', " ⏎ ").replace(char::is_whitespace, " ");
         let longest_run = line.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         let (ticks, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-        Self(format!("{ticks}{pad}{line}{ellipsis}{pad}{ticks}"))
+        Self(format!("{ticks}{pad}{line}{pad}{ticks}"))
     }
 }
 

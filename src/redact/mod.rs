@@ -215,6 +215,17 @@ impl Redacted {
         let end = cut_point(self, range.end);
         Self(masker::cut(self, cut_point(self, range.start).min(end)..end))
     }
+
+    /// At most the first `length` bytes of a part, with `…` if it has more.
+    pub(crate) fn start_of(&self, part: Range<usize>, length: usize) -> Self {
+        let Self(shown) = self.slice(part.start..part.start + length.min(part.len()));
+        Self(shown + if length < part.len() { "…" } else { "" })
+    }
+
+    /// The same for all of the text.
+    pub(crate) fn shortened(&self, length: usize) -> Self {
+        self.start_of(0..self.len(), length)
+    }
 }
 
 impl Deref for Redacted {

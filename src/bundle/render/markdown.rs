@@ -66,18 +66,12 @@ pub(super) fn code(text: &Redacted) -> String {
 /// A code span of the start of a text, with `…` if there is more.
 pub(super) fn short(text: &Excerpt, room: usize) -> String {
     let clip = text.first_letters(room);
-    code_with_ellipsis(&clip.head, clip.missing.is_some())
+    span(&(one_line(&clip.head) + if clip.missing.is_some() { "…" } else { "" }))
 }
 
 /// The same for one line, without its indentation.
 pub(super) fn short_line(line: &Redacted) -> String {
-    let start = line.len() - line.trim_start().len();
-    let shown = line.slice(start..line.len().min(start + INLINE));
-    code_with_ellipsis(&shown, start + INLINE < line.len())
-}
-
-fn code_with_ellipsis(shown: &Redacted, is_cut: bool) -> String {
-    span(&(one_line(shown) + if is_cut { "…" } else { "" }))
+    code(&line.start_of(line.len() - line.trim_start().len()..line.len(), INLINE))
 }
 
 impl Selection {

@@ -77,7 +77,8 @@ impl Timeline<'_> {
             let block = if command.went_wrong() && output.length > room && !output.gist.is_empty() {
                 // The lines that name the failure may stand anywhere. The run sums up at its end.
                 let end = output.end(room / 3);
-                let named = output.gist.iter().filter(|line| !end.tail.contains(&***line));
+                let named =
+                    output.gist.iter().filter(|it| !end.tail.contains(it.trim_end_matches('…')));
                 let fitting = named.take_while(|line| {
                     let had = room;
                     room = room.saturating_sub(line.len() * 3 / 2);

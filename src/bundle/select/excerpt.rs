@@ -38,7 +38,7 @@ pub(crate) struct Excerpt {
     tail: Option<Redacted>,
     pub length: usize,
     pub lines: usize,
-    /// The lines that its [`Gist`] asks for.
+    /// The lines that its [`Gist`] asks for. One that is cut ends with `…`.
     pub gist: Vec<Redacted>,
 }
 
@@ -61,7 +61,7 @@ impl Gist {
             let kept = line.as_bytes().get(..=Self::LINE).map_or(line.len(), |too_long| {
                 too_long.len() - given_up(too_long.iter().rev(), Self::LINE, LONGEST_WORD).max(1)
             });
-            text.slice(start..start + kept)
+            text.start_of(start..start + line.len(), kept)
         };
         match self {
             Self::None => Vec::new(),
@@ -84,6 +84,10 @@ pub(crate) struct Clip {
 }
 
 impl Excerpt {
+    pub(crate) fn whole(text: Redacted) -> Self {
+        Self::of(text, usize::MAX, None)
+    }
+
     pub(super) fn of(text: Redacted, keep: usize, gist: Option<Gist>) -> Self {
         let gist = gist.map(|gist| gist.of(&text)).unwrap_or_default();
         let length = text.trim_end().len();
@@ -180,7 +184,7 @@ mod tests {
     use crate::Redactor;
 
     fn clip(text: &str, head_room: usize, tail_room: usize) -> [String; 2] {
-        let excerpt = Excerpt::of(Redactor::new().redact(text), 1000, None);
+        let excerpt = Excerpt::whole(Redactor::new().redact(text));
         let Clip { head, tail, .. } = excerpt.clip(head_room, tail_room, LONGEST_WORD);
         [head.into(), tail.into()]
     }
@@ -194,15 +198,16 @@ mod tests {
     }
 
     #[test]
-    fn a_long_line_of_a_failure_ends_with_a_whole_word() {
+    fn a_long_line_of_a_failure_ends_with_a_whole_word_and_says_that_it_is_cut() {
         let start = format!("AssertionError: {} is not", "x".repeat(Gist::LINE - 26));
-        let text = Redactor::new().redact(&format!("{start} 12345\n"));
-        assert_eq!(*Gist::Failure.of(&text)[0], start);
+        let gist = |end| Gist::Failure.of(&Redactor::new().redact(&format!("{start} {end}\n")));
+        assert_eq!(*gist("12345")[0], format!("{start}…"));
+        assert_eq!(*gist("12")[0], format!("{start} 12"));
     }
 
     #[test]
     fn the_first_letters_show_what_they_can_of_a_word() {
-        let line = Excerpt::of(Redactor::new().redact("go test -run TestRates"), 1000, None);
+        let line = Excerpt::whole(Redactor::new().redact("go test -run TestRates"));
         assert_eq!(&*line.first_letters(20).head, "go test -run TestRat");
     }
 

@@ -15,7 +15,8 @@ mod selection;
 mod selector;
 mod sources;
 
-pub(super) use excerpt::{Clip, Excerpt, Key};
+pub(crate) use excerpt::Excerpt;
+pub(super) use excerpt::{Clip, Key};
 pub(super) use goal::background;
 pub(super) use home::without_home_folder;
 pub(super) use packed::packed_ids;

@@ -2,6 +2,7 @@
 
 use crate::redact::mark_controls;
 use crate::relay::board::{Item, State};
+use crate::wording::shortened;
 
 const LISTED_CHARACTERS: usize = 200;
 
@@ -62,11 +63,7 @@ fn hang(entries: &[String]) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LISTED_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    shortened(&text.split_whitespace().collect::<Vec<_>>().join(" "), LISTED_CHARACTERS)
 }
 
 fn or<'a>(value: &'a Option<String>, absent: &'a str) -> &'a str {

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::Redacted;
-use crate::bundle::Depth;
 use crate::bundle::sections::{Item, Section, Topic, items};
+use crate::bundle::{Depth, Excerpt};
 use crate::trace::{Id, Series};
 use crate::view::secrets::Secrets;
 
@@ -53,8 +52,8 @@ impl<'a> Items<'a> {
     pub(super) fn new(sections: &'a [Section], depth: &Depth, secrets: &Secrets) -> Self {
         let bytes: usize = depth.items.values().map(|text| text.len().min(ITEM_BYTES)).sum();
         let room = if bytes > ALL_BYTES { ALL_BYTES / depth.items.len() } else { ITEM_BYTES };
-        let whole =
-            depth.items.iter().map(|(id, text)| (*id, ends(&secrets.redact(text), room, *id)));
+        let ends = |text| Excerpt::whole(secrets.redact(text)).ends(room);
+        let whole = depth.items.iter().map(|(id, text)| (*id, ends(text).noted(id)));
         let mut quoted: HashMap<_, _> =
             items(sections, Topic::Diff).filter_map(Item::said).collect();
         for item in sections.iter().flat_map(Section::items) {
@@ -126,14 +125,6 @@ impl<'a> Whole<'a> {
             _ => self.text.to_owned(),
         }
     }
-}
-
-fn ends(text: &Redacted, room: usize, id: Id) -> String {
-    if text.len() <= room {
-        return text.to_string();
-    }
-    let (head, tail) = (text.slice(0..room / 2), text.slice(text.len() - room / 2..text.len()));
-    format!("{head}\n[… cut: casefile show BUNDLE {id}]\n{tail}")
 }
 
 /// Whether an absolute path may be the file that the bundle names so.

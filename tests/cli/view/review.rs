@@ -177,6 +177,20 @@ fn what_the_bundle_cut_opens_from_the_log_or_the_pack_and_is_redacted() {
 }
 
 #[test]
+fn a_very_long_item_is_cut_between_its_lines() {
+    let sandbox = Sandbox::new();
+    let rows: String = (10_000..30_000).map(|n| format!("row {n} failed\n")).collect();
+    let log = Session::new().prompt("Go").run("./report", &rows, 1).save(&sandbox, "log.jsonl");
+    sandbox.run(&[&log, "--out", "inn/review.md"]).exits(0);
+    let page = page(&sandbox, &["review.md"]);
+    let cut = regex::regex!(r"row (\d+) failed\n\[… (\d+) lines cut: .*\]\nrow (\d+) failed\n");
+    let numbers = cut.captures(element(&page, "C1")).unwrap().extract().1;
+    let [before, missing, after] = numbers.map(|it| it.parse::<u32>().unwrap());
+    assert_eq!(before + missing + 1, after);
+    assert!(before > 12_000 && after < 28_000);
+}
+
+#[test]
 fn a_pack_that_is_not_the_bundles_is_named_and_not_shown() {
     let sandbox = busy_project(&["--pack"]);
     lose_logs(&sandbox);
