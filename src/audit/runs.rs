@@ -233,6 +233,7 @@ impl<'c> SharedOutput<'c> {
                 of_kind(check.kind).next().is_some_and(|first| std::ptr::eq(first, check));
             let is_alike = of_kind(check.kind).all(|other| other.runner == check.runner);
             return match (is_alike, passed, failed) {
+                _ if self.is_alone_blamed(check) => Verdict::Failed,
                 (true, false, true) if is_first => Verdict::Failed,
                 (true, true, false) if is_first => Verdict::Passed,
                 _ => Verdict::Unknown,
@@ -262,12 +263,23 @@ impl<'c> SharedOutput<'c> {
         }
     }
 
+    /// Whether a task runner blames its task, and could mean no other check of the line.
+    fn is_alone_blamed(&self, check: &Check) -> bool {
+        let Some(task) = &check.task else { return false };
+        let tasks = self.checks.iter().filter_map(|it| it.task.as_ref());
+        // `test` stands in the name of `test:e2e`.
+        let blamed = tasks.filter(|it| it.len() >= task.len() && output::blames(self.output, it));
+        blamed.eq([task])
+    }
+
     /// For a check without a summary: its task runner says so, or it had no complaint.
     fn ended_well(&self, check: &Check) -> bool {
         let is_by_mise =
             || check.runner.starts_with("mise ") && output::is_timed_by_mise(self.output);
         let is_content = match check.kind {
-            CheckKind::Test => self.shows(Sign::NoTests),
+            CheckKind::Test => {
+                self.shows(Sign::NoTests) || output::ends_with_clean_dots(self.output)
+            }
             _ => self.is_whole(check) && output::is_silent(self.output),
         };
         self.has_end(check)

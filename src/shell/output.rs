@@ -179,6 +179,15 @@ pub(crate) fn pytest_results(output: &str) -> Vec<bool> {
     tail.lines().filter_map(result).map(|sign| sign == Sign::Passed(CheckKind::Test)).collect()
 }
 
+/// Whether an output ends with the last of pytest's dots, and has no failure among them. With `-qq`
+/// a pass prints no more, while a failure is named after them.
+pub(crate) fn ends_with_clean_dots(output: &str) -> bool {
+    let tail = plain_tail(output.trim_end());
+    let rows = tail.lines().filter_map(|line| line.strip_suffix("%]")?.rsplit_once(" ["));
+    let marks: String = rows.filter_map(|(row, _)| row.split_whitespace().next_back()).collect();
+    tail.ends_with(" [100%]") && marks.contains('.') && marks.chars().all(|it| ".sxX".contains(it))
+}
+
 /// Whether the tests that an output tells of are none at all.
 pub(crate) fn ran_no_test(output: &str) -> bool {
     let tail = plain_tail(output);

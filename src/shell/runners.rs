@@ -149,6 +149,9 @@ impl Runner {
     /// Returns false if the row does not apply to these arguments.
     pub(super) fn run(&self, call: &mut Call, name: &str, words: &[Word]) -> bool {
         let Some((runner, words)) = self.subcommand(name, words) else { return false };
+        if runner == "go test" && only_measures(words) {
+            return false;
+        }
         let has = |options| words.iter().any(|word| listed(options, &word.text));
         let kind = match self.job {
             Job::Checks(Test) if has("--no-run") || self.family == Go && has("-c") => Some(Build),
@@ -216,6 +219,16 @@ impl Runner {
             words.iter().position(|word| is_wanted(word) || !word.text.starts_with(['-', '+']))?;
         is_wanted(&words[at]).then(|| (format!("{name} {}", words[at].text), &words[at + 1..]))
     }
+}
+
+/// `go test -bench . -run NONE`: to run benchmarks alone, one asks for a test that does not exist.
+fn only_measures(words: &[Word]) -> bool {
+    let value_of = |option| {
+        let mut parts = words.iter().flat_map(|word| word.text.splitn(2, '='));
+        parts.find(|&part| part == option).and(parts.next())
+    };
+    value_of("-bench").is_some()
+        && value_of("-run").is_some_and(|name| !name.contains("Test") && !listed(". .*", name))
 }
 
 impl Call<'_> {

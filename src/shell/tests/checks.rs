@@ -47,6 +47,8 @@ fn knows_the_runners() {
             ("sh -c \"bash -lc 'time pytest'\"", "test pytest"),
             ("pytest --collect-only; pytest --version; which pytest; command -v pytest", ""),
             ("pip install pytest; grep pytest a; echo cargo test; make -n test; npm ci", ""),
+            ("go test -run x -bench . ./a; go test -bench=Rate -run='^$'", ""),
+            ("go test -bench .; go test -run TestA -bench .", "test go test, test go test"),
             ("test -f a; ./test; npm run test:watch; cargo run test", ""),
         ],
     );

@@ -48,6 +48,35 @@ fn a_task_runner_is_taken_at_its_word() {
 }
 
 #[test]
+fn of_several_tasks_the_one_that_is_blamed_has_failed() {
+    let blame = "[test:e2e] ERROR task failed";
+    assert_verdict(
+        "failed",
+        &[
+            ("cargo test; mise run test:e2e | tail", blame),
+            ("mise run test; mise run test:e2e | tail", blame),
+        ],
+    );
+    assert_verdict("unknown", &[("mise run test:e2e a; mise run test:e2e b | tail", blame)]);
+}
+
+#[test]
+fn the_quietest_pytest_has_passed_if_nothing_follows_its_dots() {
+    assert_verdict("passed", &[("pytest -qq | tail -2", "..s.... [ 80%]\n..x     [100%]\n")]);
+    assert_verdict("failed", &[("pytest -qq | tail -2", "..  [100%]\nFAILED test_a.py::test_b")]);
+    assert_verdict(
+        "unknown",
+        &[
+            ("pytest -qq --tb=no -rN | tail -2", "..F.... [ 80%]\n...     [100%]"),
+            ("pytest -qq | head -2", "....... [ 80%]\n...     [100%]"),
+            ("pytest -qq | grep 100", "...     [100%]"),
+            ("pytest -qq | tail", "sss     [100%]"),
+            ("pytest -qq | tail", "....... [ 80%]"),
+        ],
+    );
+}
+
+#[test]
 fn an_echoed_status_counts_for_what_it_follows() {
     assert_verdict(
         "failed",
