@@ -540,8 +540,8 @@ pub(crate) struct Plan {
     pub is_prompt: bool,
 }
 
-/// What looks like a prompt or an edit and is none, such as a teammate's message. It keeps the id
-/// that it took in that series, and only `show` prints it.
+/// What looks like an item and is none, such as a teammate's message. It keeps the id that it took
+/// in that series, and only `show` prints it.
 #[derive(Debug)]
 pub(crate) struct Aside {
     pub step: Step,

@@ -228,6 +228,19 @@ fn subagents_are_found_wherever_the_version_puts_them() {
 }
 
 #[test]
+fn a_page_counts_the_subagents_whose_logs_are_missing() {
+    let delegate = |log: Session, id| log.tool("Task", json!({}), "done", json!({"agentId": id}));
+    let log = ["a0f3b", "a77c1", "ae4d2", "a9b0c"]
+        .into_iter()
+        .fold(Session::new().prompt("Go"), delegate);
+    let sandbox = Sandbox::new();
+    assert_has(
+        &sandbox.page(&log.save(&sandbox, "log.jsonl"), &[]),
+        "Incomplete: the log of subagent a0f3b was not found (and 3 more like it).",
+    );
+}
+
+#[test]
 fn the_true_tail_comes_from_the_side_file_and_from_nowhere_else() {
     let sandbox = Sandbox::new();
     sandbox.write("log/tool-results/big.txt", "row\n".repeat(9000) + "THE END");

@@ -3,19 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::rollout::{CWD, Rollout};
-use crate::sandbox::{Sandbox, assert_has, assert_lacks, rows};
+use crate::sandbox::{Sandbox, assert_lacks, rows};
 use crate::session::REASONING;
 
-const ENDINGS: &[&str] = &["command", "exit", "output"];
+pub const ENDINGS: &[&str] = &["command", "exit", "output"];
 const APPLIED: &str = "Success. Updated the following files:\nM a.py\n";
 
 fn patch(sections: &str) -> String {
     format!("*** Begin Patch\n{sections}\n*** End Patch")
-}
-
-fn printed(exit: i32, output: &str) -> String {
-    json!({"chunk_id": "a1", "wall_time_seconds": 0.1, "exit_code": exit, "output": output})
-        .to_string()
 }
 
 fn edits(evidence: &Value) -> Vec<String> {
@@ -118,70 +113,6 @@ fn a_direct_call_and_its_event_are_one_command() {
         .evidence();
     assert_eq!(rows(&evidence, "commands", ENDINGS), ["cat n.md | 0 | whole"]);
     assert_eq!(rows(&evidence, "examined", &["path"]), ["/x/d é/n.md"]);
-}
-
-#[test]
-fn code_mode_believes_events_over_the_script() {
-    let script = r#"for (const f of fs) await tools.exec_command({cmd: `cat ${f}`});
-        const r = await tools.exec_command({cmd: "pytest"}); if (!r.exit_code) await tools.exec_command({cmd: "deploy"});"#;
-    let evidence = Rollout::paginated()
-        .custom_call("s", "exec", script)
-        .executed("cat a", "A", 0)
-        .executed("cat b", "B", 0)
-        .executed("pytest", "F", 1)
-        .script_output("s", "completed", &[])
-        .evidence();
-    assert_eq!(
-        rows(&evidence, "commands", ENDINGS),
-        ["cat a | 0 | A", "cat b | 0 | B", "pytest | 1 | F"]
-    );
-}
-
-#[test]
-fn code_mode_does_not_lose_a_failure_that_has_no_event() {
-    let script = r#"text(await tools.exec_command({cmd: "ls"})); text(await tools.exec_command({cmd: "pytest"}));"#;
-    let evidence = Rollout::paginated()
-        .custom_call("s", "exec", script)
-        .executed("ls", "a", 0)
-        .script_output("s", "completed", &[&printed(0, "a"), &printed(1, "permission denied")])
-        .custom_call("t", "exec", "text(await tools.exec_command({cmd: 'make ' + target}));")
-        .script_output("t", "completed", &[&printed(2, "denied")])
-        .evidence();
-    assert_eq!(
-        rows(&evidence, "commands", ENDINGS),
-        [
-            "ls | 0 | a",
-            "pytest | 1 | permission denied",
-            "# a command that a script built at run time | 2 | denied"
-        ]
-    );
-}
-
-#[test]
-fn code_mode_without_events_says_what_it_cannot_know() {
-    let evidence = Rollout::legacy()
-        .custom_call("s", "exec", r#"text((await tools.exec_command({cmd: "pytest"})).output); if (x) tools.exec_command({cmd: "rm a"})"#)
-        .script_output("s", "completed", &["1 failed"])
-        .custom_call("t", "exec", r#"text(await tools.exec_command({cmd: "slow"}))"#)
-        .script_output("t", "running with cell ID 4", &[])
-        .call("w", "wait", json!({"cell_id": "4"}))
-        .script_output("w", "completed", &[&printed(0, "ok")])
-        .evidence();
-    assert_eq!(rows(&evidence, "commands", ENDINGS), ["pytest | null | 1 failed", "slow | 0 | ok"]);
-    assert_has(&evidence["source"]["notes"].to_string(), "may have run commands");
-}
-
-#[test]
-fn notes_that_differ_only_in_their_line_are_told_once() {
-    let script = r#"if (x) tools.exec_command({cmd: "rm a"})"#;
-    let evidence = Rollout::legacy()
-        .prompt("Tidy up")
-        .custom_call("s", "exec", script)
-        .script_output("s", "completed", &[])
-        .custom_call("t", "exec", script)
-        .script_output("t", "completed", &[])
-        .evidence();
-    assert_has(&evidence["source"]["notes"][0].to_string(), "(and 1 more like it)");
 }
 
 #[test]
@@ -289,22 +220,6 @@ fn a_log_written_twice_reads_as_once() {
                 (vec!["P1".into(), "P2".into()], vec!["C1".into()])
             );
         }
-    }
-}
-
-#[test]
-fn a_test_after_a_patch_in_the_same_script_is_not_stale() {
-    let script = r#"await tools.apply_patch(p); text(await tools.exec_command({cmd: "pytest"}));"#;
-    let changes = json!({format!("{CWD}/a.py"): {"type": "update", "unified_diff": "@@\n-x\n+y"}});
-    let patched =
-        json!({"type": "FileChange", "id": "exec-1", "status": "completed", "changes": changes});
-    let start = Rollout::paginated().prompt("Go").custom_call("s", "exec", script).item(patched);
-    for rollout in [start.clone().executed("pytest", "1 passed", 0), start] {
-        let sandbox = Sandbox::new();
-        let rollout = rollout.script_output("s", "completed", &[&printed(0, "1 passed")]);
-        let page = sandbox.page(&rollout.save(&sandbox, "log.jsonl"), &[]);
-        assert_has(&page, "- **E1** edited `a.py`\n- **C1** exit 0");
-        assert_has(&page, "Findings: none.");
     }
 }
 

@@ -19,6 +19,7 @@ mod claude;
 mod claude_words;
 mod clients;
 mod codex;
+mod codex_scripts;
 mod codex_words;
 mod copilot;
 mod damage;

@@ -46,7 +46,7 @@ impl Selection {
             (selector.statements(), selector.findings(), selector.last_test());
         let proof = proof::choose(&evidence.audit, &paths, &mut selector.raw);
         let hints = hints::choose(evidence, &paths, &mut selector.raw);
-        let source = sources::main(evidence, scope, &mut selector.raw);
+        let source = sources::main(evidence, scope, limits.is_page, &mut selector.raw);
         let sessions = sources::all(evidence, &mut selector.raw);
         let (earlier_words, all_commands) = (selector.earlier_words(), selector.marks());
         let mut raw = selector.raw;

@@ -13,7 +13,12 @@ use crate::files;
 use crate::trace::{LogSummary, Source, Step, Trace};
 
 /// The main session, with the logs and the damage of all.
-pub(super) fn main<'a>(evidence: &'a Evidence, scope: Scope, raw: &mut RawTexts<'a>) -> SourceRow {
+pub(super) fn main<'a>(
+    evidence: &'a Evidence,
+    scope: Scope,
+    is_page: bool,
+    raw: &mut RawTexts<'a>,
+) -> SourceRow {
     let trace = &evidence.session.trace;
     let source = &trace.source;
     let log = |log: &LogSummary| LogRow {
@@ -31,6 +36,7 @@ pub(super) fn main<'a>(evidence: &'a Evidence, scope: Scope, raw: &mut RawTexts<
         *unknown.entry(name).or_default() += count;
     }
     let notes = trace.sources().flat_map(|source| source.gaps.iter().chain(&source.remarks));
+    let notes = if is_page { folded(notes) } else { notes.cloned().collect() };
     let is_hidden = |step: &Step| scope.holds_edit(step) && !scope.holds(step);
     SourceRow {
         client: source.client,
@@ -38,17 +44,18 @@ pub(super) fn main<'a>(evidence: &'a Evidence, scope: Scope, raw: &mut RawTexts<
         version: source.client_version.as_deref().map(|version| raw.name(version)),
         cwd: source.cwd.as_deref().map(|cwd| raw.name(cwd)),
         unknown_records: unknown.into_iter().map(|(name, count)| (raw.name(name), count)).collect(),
-        notes: folded(notes).into_iter().map(|note| raw.name(note)).collect(),
+        notes: notes.into_iter().map(|note| raw.name(note)).collect(),
         hidden_turns: scope.first_turn.saturating_sub(1),
         hidden_subagent_commands: trace.commands.iter().filter(|it| is_hidden(&it.step)).count(),
     }
 }
 
-/// Notes in a row that differ only in a number, such as a line's, are told once.
+/// Notes in a row that differ only in a number or an id, such as a subagent's, are told once.
 fn folded<'n>(notes: impl Iterator<Item = &'n String>) -> Vec<String> {
-    let words = |note: &str| note.replace(|it: char| it.is_ascii_digit(), "");
+    let is_id = |word: &str| word.contains(|it: char| it.is_ascii_digit()) && !word.contains('/');
+    let words = |note: &'n str| note.split(' ').filter(move |word| !is_id(word));
     let notes: Vec<_> = notes.collect();
-    let told = notes.chunk_by(|a, b| words(a) == words(b)).map(|alike| match alike.len() {
+    let told = notes.chunk_by(|a, b| words(a).eq(words(b))).map(|alike| match alike.len() {
         1 => alike[0].clone(),
         count => format!("{} (and {} more like it)", alike[0], count - 1),
     });

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::commands::Commands;
-use super::output::{ScriptOutput, ScriptState, Status};
+use super::output::Status;
+use super::printed::{ScriptOutput, ScriptState};
 use super::tools::{Call, Script};
 use crate::extract::command_line::{CommandLine, Key};
 use crate::extract::patch::PatchedFile;
@@ -27,7 +28,7 @@ pub(super) struct Scripts {
     pub first_of_running: usize,
     /// Of the latest script: its patches that no event has told of, its outside calls, and the events since.
     patches: Vec<Vec<PatchedFile>>,
-    lookups: Vec<Arc<str>>,
+    lookups: Vec<(Arc<str>, usize)>,
     reported: Vec<Status>,
 }
 
@@ -67,11 +68,12 @@ impl Scripts {
         self.reported.push(status);
     }
 
-    /// Whether an event repeats an outside call that the script's text has already told of.
-    pub(super) fn reports_lookup(&mut self, tool: &str) -> bool {
-        let position =
-            self.lookups.iter().position(|name| name.replace('-', "_") == tool.replace('-', "_"));
-        position.map(|position| self.lookups.swap_remove(position)).is_some()
+    /// The index of the outside call that an event tells of, if the script's text has already done
+    /// so. A script spells a tool's signs as `_`.
+    pub(super) fn claim_lookup(&mut self, tool: &str) -> Option<usize> {
+        let spelt = |name: &str| name.replace(['-', '.'], "_");
+        let position = self.lookups.iter().position(|(name, _)| spelt(name) == spelt(tool))?;
+        Some(self.lookups.remove(position).1)
     }
 
     /// The patch that an event tells of: the first that waits and names its files, and no others.
@@ -133,7 +135,7 @@ impl Scripts {
                     commands.recorder.read(moment, path, Text::Empty);
                 }
                 Some(Call::Lookup { tool, request, .. }) if certain => {
-                    self.lookups.push(tool.clone());
+                    self.lookups.push((tool.clone(), commands.recorder.trace.lookups.len()));
                     let step = commands.recorder.step(place, Series::Lookup);
                     commands.recorder.lookup(step, tool, request, Text::Empty, false);
                 }
@@ -150,7 +152,7 @@ impl Scripts {
         place: Place,
         mut script: Box<RunningScript>,
         output: ScriptOutput,
-        printed: Text,
+        printed: (Status, Text),
     ) {
         script.results.extend(output.results);
         // A command that was built at run time and never ran takes no id.
@@ -198,7 +200,7 @@ impl Scripts {
         end: Place,
         RunningScript { place, slots, mut results }: RunningScript,
         completed: bool,
-        printed: Text,
+        printed: (Status, Text),
     ) {
         let reported = std::mem::take(&mut self.reported);
         let is_open =
@@ -246,7 +248,11 @@ impl Scripts {
             for slot in open {
                 match slot.command {
                     Some(index) if ran(slot) && is_alone => {
-                        commands.update(end, index, Status::Plain, printed.clone())
+                        if slot.starts.is_some() {
+                            // Stored bundles have no ids for the lines that are typed into it.
+                            commands.shells.remove(&index);
+                        }
+                        commands.update(end, index, printed.0, printed.1.clone())
                     }
                     Some(_) if ran(slot) => {}
                     _ => unseen |= self.withdraw(commands, slot) || slot.is_built,

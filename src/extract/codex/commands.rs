@@ -20,7 +20,7 @@ pub(super) struct Commands {
     /// Commands that an event has told of. It is fuller than any output.
     pub reported: FxHashSet<usize>,
     /// Commands that started a shell to type into.
-    shells: FxHashSet<usize>,
+    pub shells: FxHashSet<usize>,
 }
 
 impl Commands {

@@ -21,7 +21,7 @@ use crate::extract::jsonl::{Batch, MAIN_LOG};
 use crate::extract::mcp::Deed;
 use crate::extract::patch::{self, PatchedFile};
 use crate::extract::recorder::{MAIN_AGENT, Moment, Place, Recorder};
-use crate::trace::{Outcome, Prompt, PromptKind, Series, Step, Text};
+use crate::trace::{Aside, Outcome, Prompt, PromptKind, Series, Step, Text};
 
 /// The part of one log that belongs to a thread.
 pub(super) struct Stretch {
@@ -259,9 +259,18 @@ impl Fold {
             Some(Pending::Lookup { deed, .. }) => deed.take(),
             _ => deed.filter(|_| !is_direct),
         };
-        if !is_direct && !self.scripts.reports_lookup(&tool) {
-            let step = self.commands.recorder.step(place, Series::Lookup);
-            self.commands.recorder.lookup(step, tool, request, response.clone(), failed);
+        let recorder = &mut self.commands.recorder;
+        if !is_direct && let Some(index) = self.scripts.claim_lookup(&tool) {
+            // Stored bundles have counted a call twice if its name has a dot.
+            if tool.contains('.') {
+                let step = recorder.step(place, Series::Lookup);
+                recorder.trace.asides.push(Aside { step, text: response.clone() });
+            }
+            let told = &mut recorder.trace.lookups[index];
+            (told.request, told.response, told.failed) = (request, response.clone(), failed);
+        } else if !is_direct {
+            let step = recorder.step(place, Series::Lookup);
+            recorder.lookup(step, tool, request, response.clone(), failed);
         }
         self.deed(place, deed, response, failed);
     }
@@ -350,7 +359,7 @@ impl Fold {
                 self.apply_patch(step, files, None, &folder, result);
             }
             (Pending::Script(script), News::Script(output)) => {
-                self.scripts.go_on(&mut self.commands, place, script, *output, text)
+                self.scripts.go_on(&mut self.commands, place, script, *output, (status, text))
             }
             (Pending::Script(script), _) => self.scripts.abandon(&mut self.commands, &script),
             (Pending::Read { moment, path }, _) => self.commands.recorder.read(moment, path, text),

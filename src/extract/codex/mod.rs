@@ -7,6 +7,7 @@ mod fold;
 mod goals;
 mod javascript;
 mod output;
+mod printed;
 mod record;
 mod repeats;
 mod threads;

@@ -1,13 +1,12 @@
 //! The many wrappers around a tool's output.
 
+use super::printed::{self, BLOCKED, ScriptOutput, ScriptState};
 use crate::extract::command_line::{Key, key_of};
 use crate::extract::jsonl::Reading;
 use crate::extract::jsonl::json::{self, Json};
 use crate::extract::markup::leading_number;
 use crate::extract::patch;
 use crate::trace::{Outcome, Text};
-
-const BLOCKED: &str = "Command blocked by PreToolUse hook";
 
 /// The result of a call, read without knowing the tool.
 pub(super) struct Output {
@@ -43,27 +42,12 @@ pub(super) enum News {
     Script(Box<ScriptOutput>),
 }
 
-pub(super) struct ScriptOutput {
-    pub state: ScriptState,
-    /// The results of commands that the script printed whole.
-    pub results: Vec<(Status, Text)>,
-    /// Why a hook blocked the command at which it ended.
-    pub blocked: Option<Text>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ScriptState {
-    Completed,
-    Failed,
-    Running { cell: Key },
-}
-
 pub(super) fn read(output: Json, reading: &mut Reading) -> Output {
     // Some versions wrap the text as `{content, success}`.
     let output = if output.is_object() { output.get("content") } else { output };
     let first = output.texts().next().unwrap_or_default();
-    if let Some(state) = script_state(first) {
-        return script(state, output, reading);
+    if let Some(state) = ScriptState::of(first) {
+        return printed::read(state, output, reading);
     }
     let wrapped = first
         .starts_with('{')
@@ -125,7 +109,7 @@ fn news_in(body: &str) -> News {
 }
 
 /// Splits at the first `Output:` line, since the body can imitate a header.
-fn header_and_body(text: &str) -> Option<(&str, &str)> {
+pub(super) fn header_and_body(text: &str) -> Option<(&str, &str)> {
     const FIRST_LINES: &[&str] =
         &["Chunk ID: ", "Exit code: ", "Wall time", "Command: ", "Script "];
     FIRST_LINES.iter().any(|start| text.starts_with(start)).then_some(())?;
@@ -202,58 +186,6 @@ fn debug_dump(text: &str) -> Option<(Status, String)> {
 /// The contents of a debug-printed string, up to its closing quote.
 fn unescape_debug(text: &str) -> String {
     super::javascript::string_contents(text, '"').0
-}
-
-fn script_state(header: &str) -> Option<ScriptState> {
-    match header.strip_prefix("Script ")?.lines().next()? {
-        "completed" => Some(ScriptState::Completed),
-        "failed" | "terminated" => Some(ScriptState::Failed),
-        line => {
-            Some(ScriptState::Running { cell: key_of(line.strip_prefix("running with cell ID ")?) })
-        }
-    }
-}
-
-fn script(state: ScriptState, output: Json, reading: &mut Reading) -> Output {
-    let mut blocks = output.texts();
-    let after_header = blocks.next().and_then(header_and_body).map(|(_, body)| body);
-    let printed: Vec<_> =
-        after_header.into_iter().chain(blocks).filter(|text| !text.is_empty()).collect();
-    let mut results = Vec::new();
-    for text in &printed {
-        if let Some(error) = text
-            .strip_prefix("Script error:\n")
-            .filter(|error| error.starts_with("exec_command failed"))
-        {
-            let (status, body) = unwrap(error);
-            results.push((status, reading.keep(|| body)));
-        } else if text.starts_with(['{', '[']) {
-            json::parse_nested(text, |json| {
-                results.extend(
-                    std::iter::once(json)
-                        .chain(json.items())
-                        .filter_map(|json| printed_result(json, reading)),
-                );
-                Some(())
-            });
-        }
-    }
-    let error = printed.last().and_then(|text| text.strip_prefix("Script error:\n"));
-    let blocked = error.filter(|error| error.starts_with(BLOCKED)).map(|why| reading.keep(|| why));
-    let news = News::Script(Box::new(ScriptOutput { state, results, blocked }));
-    Output { status: Status::Plain, text: reading.keep(|| printed.join("\n")), news }
-}
-
-fn printed_result(json: Json, reading: &mut Reading) -> Option<(Status, Text)> {
-    // `Promise.allSettled` puts each result under `value`.
-    let json = if json.get("value").is_object() { json.get("value") } else { json };
-    json.get("wall_time_seconds").exists().then_some(())?;
-    let body = json.text("output");
-    let status = match json.get("exit_code").number() {
-        Some(code) => ended(code, body),
-        None => Status::Running { session: session_key(json.get("session_id"))? },
-    };
-    Some((status, reading.keep(|| body)))
 }
 
 /// A session's id is a number in one place and a string in another.
