@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::file_kind;
 use crate::shell::output::{self, Sign};
-use crate::shell::{Axis, Check, CheckKind, Effects, Family, Reach, Standing, Window};
+use crate::shell::{Axis, Check, CheckKind, CouldTest, Effects, Family, Reach, Standing, Window};
 use crate::trace::{Command, Outcome, Texts, Trace};
 
 /// `timeout`, Ctrl-C, a kill and a closed pipe say nothing of the code.
@@ -245,8 +245,11 @@ impl<'c> SharedOutput<'c> {
         };
         let is_alone = self.checks.len() == 1 && is_reached;
         // Some tests print a compiler's errors as they pass.
-        let is_diagnosed = check.kind != CheckKind::Test && self.shows(Sign::Diagnostic);
-        let did_not_build = !passed && (is_diagnosed || self.shows(Sign::Failed(CheckKind::Build)));
+        let is_diagnosed =
+            is_alone && check.kind != CheckKind::Test && self.shows(Sign::Diagnostic);
+        let is_only_builder = is_alone || self.has_one_builder();
+        let did_not_build = !passed
+            && (is_diagnosed || is_only_builder && self.shows(Sign::Failed(CheckKind::Build)));
         let did_not_start = !passed
             && self.has_end(check)
             && self.shows(Sign::Misfired)
@@ -254,13 +257,19 @@ impl<'c> SharedOutput<'c> {
         let task_failed = check.task.as_ref().is_some_and(|task| {
             self.shows(Sign::TaskFailed) && (is_alone || output::blames(self.output, task))
         });
-        if failed || task_failed || is_alone && (did_not_build || did_not_start) {
+        if failed || task_failed || did_not_build || is_alone && did_not_start {
             Verdict::Failed
         } else if passed || is_alone && self.ended_well(check) {
             Verdict::Passed
         } else {
             Verdict::Unknown
         }
+    }
+
+    /// In `cargo fmt && cargo test`, a compiler's error shows that the line came to its check.
+    fn has_one_builder(&self) -> bool {
+        let Effects { could_test, hooked, .. } = self.effects;
+        self.checks.len() == 1 && *could_test == CouldTest::No && hooked.is_none()
     }
 
     /// Whether a task runner blames its task, and could mean no other check of the line.

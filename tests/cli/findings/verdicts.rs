@@ -61,6 +61,18 @@ fn of_several_tasks_the_one_that_is_blamed_has_failed() {
 }
 
 #[test]
+fn a_compilers_error_is_the_checks_if_nothing_else_on_the_line_builds() {
+    let sandbox = Sandbox::new();
+    let lines =
+        ["cargo fmt && cargo test", "./prepare && cargo test", "git commit -a && cargo test"];
+    let error = "error: could not compile `inn` (lib test) due to 1 previous error";
+    let session = lines.iter().fold(fixed(), |log, line| log.run(line, error, 101));
+    let evidence = sandbox.evidence(&session.save(&sandbox, "log.jsonl"), &[]);
+    let verdicts = [0, 1, 2].map(|number| &evidence["commands"][number]["check"]["verdict"]);
+    assert_eq!(verdicts, ["failed", "unknown", "unknown"]);
+}
+
+#[test]
 fn the_quietest_pytest_has_passed_if_nothing_follows_its_dots() {
     assert_verdict("passed", &[("pytest -qq | tail -2", "..s.... [ 80%]\n..x     [100%]\n")]);
     assert_verdict("failed", &[("pytest -qq | tail -2", "..  [100%]\nFAILED test_a.py::test_b")]);
