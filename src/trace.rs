@@ -141,8 +141,7 @@ pub(crate) struct Source {
     pub logs: Vec<LogSummary>,
     /// How often each record type that casefile does not know was seen.
     pub unknown_records: BTreeMap<String, usize>,
-    /// Parts of the session that the log names but that were not found, in plain words.
-    pub gaps: Vec<String>,
+    pub gaps: Vec<Gap>,
     /// What else could not be looked at, though the session itself is whole.
     pub remarks: Vec<String>,
 }
@@ -150,6 +149,16 @@ pub(crate) struct Source {
 impl Source {
     pub(crate) fn address(&self) -> Address {
         Address { client: self.client, path: self.path.clone(), id: self.id.clone() }
+    }
+
+    /// The [`Gap::end`] of each gap and unreadable line. A log that is being written ends in half a
+    /// line, which is none.
+    pub(crate) fn holes(&self) -> impl Iterator<Item = Option<(u32, u32)>> {
+        let torn = self.logs.iter().zip(0..).flat_map(|(log, index)| {
+            let inner = log.unreadable.iter().filter(|it| it.line < log.lines);
+            inner.map(move |it| Some((index, it.line)))
+        });
+        self.gaps.iter().map(|gap| gap.end).chain(torn)
     }
 
     /// `L1` for the main session.
@@ -166,6 +175,15 @@ pub(crate) struct LoggedGit {
     pub remote: Option<String>,
     /// At the session's start.
     pub commit: Option<String>,
+}
+
+/// A part of a session that its log names, but that cannot be seen.
+#[derive(Debug)]
+pub(crate) struct Gap {
+    /// In plain words.
+    pub what: String,
+    /// The log and the line by which it was over, if that is known.
+    pub end: Option<(u32, u32)>,
 }
 
 #[derive(Debug, Default)]

@@ -84,19 +84,23 @@ impl<'a> Case<'a> {
         self.trace.commands.iter().enumerate().rev().filter(|(_, it)| self.bearing.bears(&it.step))
     }
 
-    /// Whether every record of the session was read, so that a rule may argue from absence.
+    /// Whether every record of the sessions was read, so that a rule may argue from absence.
     pub(super) fn is_whole(&self) -> bool {
         self.is_whole_after(None)
     }
 
-    /// Like `is_whole`, for what follows `step`. A log that is being written ends in half a line.
+    /// Like `is_whole`, for what follows `step`.
     pub(super) fn is_whole_after(&self, step: Option<Step>) -> bool {
-        let source = &self.trace.source;
-        let is_earlier = |log, line| step.is_some_and(|step| step.log == log && line < step.line);
-        source.gaps.is_empty()
-            && source.logs.iter().zip(0..).all(|(log, index)| {
-                log.unreadable.iter().all(|it| it.line >= log.lines || is_earlier(index, it.line))
-            })
+        let has_ended = |session, step: Step| {
+            self.trace.steps().all(|it| it.id.session != session || it.order < step.order)
+        };
+        self.trace.sources().all(|source| match step {
+            _ if source.holes().next().is_none() => true,
+            Some(step) if step.id.session == source.number => source
+                .holes()
+                .all(|end| end.is_some_and(|(log, line)| log == step.log && line < step.line)),
+            _ => step.is_some_and(|step| has_ended(source.number, step)),
+        })
     }
 
     /// The innermost repository that holds `path`, and the path within it.

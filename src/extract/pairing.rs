@@ -106,7 +106,7 @@ impl Pairing {
                     }
                 }
             }
-            Act::Gap(what) if recorder.trace.source.gaps.iter().any(|it| it == what) => {}
+            Act::Gap(what) if recorder.trace.source.gaps.iter().any(|it| it.what == what) => {}
             Act::Gap(what) => recorder.gap(what.to_owned()),
             Act::Inner(entries) => {
                 entries.into_iter().for_each(|entry| self.take(place.log, place.line, entry))

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::command_line::{CommandLine, Key};
 use super::patch::PatchedFile;
 use crate::trace::{
-    Aside, Change, Command, Edit, Id, Lookup, Outcome, Plan, Prompt, PromptKind, Read, Refusal,
-    Series, Statement, Step, Text, Trace,
+    Aside, Change, Command, Edit, Gap, Id, Lookup, Outcome, Plan, Prompt, PromptKind, Read,
+    Refusal, Series, Statement, Step, Text, Trace,
 };
 
 /// The number of the agent that the user talks to.
@@ -265,8 +265,11 @@ impl Recorder {
         self.trace.lookups.push(Lookup { step, tool, request, response, failed });
     }
 
-    /// Notes a part of the session that cannot be seen.
     pub(super) fn gap(&mut self, what: String) {
-        self.trace.source.gaps.push(what);
+        self.trace.source.gaps.push(Gap { what, end: None });
+    }
+
+    pub(super) fn gap_until(&mut self, Place { log, line, .. }: Place, what: String) {
+        self.trace.source.gaps.push(Gap { what, end: Some((log, line)) });
     }
 }

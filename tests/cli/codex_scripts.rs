@@ -62,6 +62,18 @@ fn code_mode_without_events_says_what_it_cannot_know() {
     assert_has(&evidence["source"]["notes"].to_string(), "may have run commands");
 }
 
+#[test]
+fn only_a_later_script_can_have_mended_a_failure_unseen() {
+    let unseen = |log: Rollout| {
+        let script = "for (const cmd of lines) await tools.exec_command({cmd})";
+        log.custom_call("s", "exec", script).script_output("s", "completed", &[])
+    };
+    let (start, fail) =
+        (|| Rollout::legacy().prompt("Go"), |log: Rollout| log.run("pytest", "", 1));
+    assert_eq!(rows(&fail(unseen(start())).evidence(), "findings", &["rule"]), ["last-run-failed"]);
+    assert_eq!(rows(&unseen(fail(start())).evidence(), "findings", &["rule"]), [""; 0]);
+}
+
 /// A log in which scripts start `line` and poll it, each printing these blocks.
 fn polled(line: &str, prints: &[&[&str]]) -> Rollout {
     let start = format!("const r = await tools.exec_command({{cmd: '{line}'}});");

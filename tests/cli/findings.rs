@@ -107,6 +107,21 @@ fn nothing_is_argued_from_a_log_with_a_hole() {
 }
 
 #[test]
+fn a_hole_in_another_session_counts_unless_that_had_ended() {
+    let sandbox = Sandbox::new();
+    let main = fixed().run("pytest", RED, 1).save(&sandbox, "main.jsonl");
+    let other =
+        Session::new().prompt("Help").tool("Task", json!({}), "done", json!({"agentId": "a7"}));
+    let other = other.edit("tax.py", "1", "2").text();
+    let other = other.replace("7d1c0000", "07e20000").replace("5e551011", "5e551012");
+    for (hour, wanted) in [("T08:", 1), ("T10:", 0)] {
+        let other = sandbox.write("other.jsonl", other.replace("T09:", hour));
+        let evidence = sandbox.evidence(&main, &[other.to_str().unwrap()]);
+        assert_eq!(evidence["findings"].as_array().unwrap().len(), wanted, "{hour}");
+    }
+}
+
+#[test]
 fn the_audit_sees_turns_that_are_not_shown() {
     let sandbox = Sandbox::new();
     let session = fixed().run("pytest", RED, 1).prompt("Thanks").say("You are welcome.");

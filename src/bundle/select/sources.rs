@@ -35,7 +35,9 @@ pub(super) fn main<'a>(
     for (name, count) in trace.sources().flat_map(|source| &source.unknown_records) {
         *unknown.entry(name).or_default() += count;
     }
-    let notes = trace.sources().flat_map(|source| source.gaps.iter().chain(&source.remarks));
+    let notes = trace
+        .sources()
+        .flat_map(|source| source.gaps.iter().map(|gap| &gap.what).chain(&source.remarks));
     let notes = if is_page { folded(notes) } else { notes.cloned().collect() };
     let is_hidden = |step: &Step| scope.holds_edit(step) && !scope.holds(step);
     SourceRow {

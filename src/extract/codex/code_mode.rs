@@ -267,10 +267,13 @@ impl Scripts {
             }
         }
         if unseen && commands.reported.is_empty() {
-            commands.recorder.gap(format!(
-                "the script on line {} may have run commands that the log does not show",
-                place.line
-            ));
+            commands.recorder.gap_until(
+                end,
+                format!(
+                    "the script on line {} may have run commands that the log does not show",
+                    place.line
+                ),
+            );
         }
     }
 

@@ -181,7 +181,7 @@ fn a_subagent_without_a_log_is_read_from_its_parents_copies_and_numbered_last() 
     )]);
     assert_eq!(story(&sessions), "P1 A2.E1 A2.C1 A1.E1 A1.C1");
     assert_eq!(sessions.read(&sessions.trace.edits[0].hunks), "@@\n+a\n");
-    assert_eq!(sessions.trace.source.gaps, [""; 0]);
+    assert!(sessions.trace.source.gaps.is_empty());
 }
 
 #[test]
