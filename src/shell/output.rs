@@ -56,6 +56,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "error: no such command", "error: Failed to spawn", "error: unexpected argument",
         "error: no test target", "pytest: error: ", "Cannot connect to the Docker daemon",
         "Error response from daemon", "service * is not running", "no such service",
+        "No test* match",
     ]),
     (Sign::Failed(CheckKind::Test), &[
         // pytest, Playwright, unittest

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::commands::Commands;
-use super::output::Status;
 use super::printed::{ScriptOutput, ScriptState};
+use super::status::Status;
 use super::tools::{Call, Script};
 use crate::extract::command_line::{CommandLine, Key};
 use crate::extract::patch::PatchedFile;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::output::Status;
+use super::status::Status;
 use super::tools::Shell;
 use crate::extract::command_line::{CommandLine, Key};
 use crate::extract::paths::resolve;

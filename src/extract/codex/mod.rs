@@ -10,6 +10,7 @@ mod output;
 mod printed;
 mod record;
 mod repeats;
+mod status;
 mod threads;
 mod tools;
 mod words;

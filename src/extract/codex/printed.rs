@@ -1,12 +1,10 @@
 //! What a code-mode script printed of its commands. Each script has its own way.
 
-use super::output::{News, Output, Status, ended, header_and_body, session_key, unwrap};
+use super::status::{BLOCKED, Status, ended, header_and_body, session_key, unwrap};
 use crate::extract::command_line::{Key, key_of};
 use crate::extract::jsonl::Reading;
 use crate::extract::jsonl::json::{self, Json};
 use crate::trace::{Outcome, Text};
-
-pub(super) const BLOCKED: &str = "Command blocked by PreToolUse hook";
 
 pub(super) struct ScriptOutput {
     pub state: ScriptState,
@@ -35,8 +33,12 @@ impl ScriptState {
     }
 }
 
-/// The status and the text are what all else says, if it is about one command.
-pub(super) fn read(state: ScriptState, output: Json, reading: &mut Reading) -> Output {
+/// Also gives what the other blocks say, taken to be about one command.
+pub(super) fn read(
+    state: ScriptState,
+    output: Json,
+    reading: &mut Reading,
+) -> (ScriptOutput, (Status, Text)) {
     let mut blocks = output.texts();
     let after_header = blocks.next().and_then(header_and_body).map(|(_, body)| body);
     let (mut results, mut status, mut rest) = (Vec::new(), Status::Plain, Vec::new());
@@ -56,7 +58,7 @@ pub(super) fn read(state: ScriptState, output: Json, reading: &mut Reading) -> O
     if let [(_, printed_apart @ Text::Empty)] = &mut results[..] {
         *printed_apart = text.clone();
     }
-    Output { status, text, news: News::Script(Box::new(ScriptOutput { state, results, blocked })) }
+    (ScriptOutput { state, results, blocked }, (status, text))
 }
 
 fn results_in(block: &str, reading: &mut Reading) -> Vec<(Status, Text)> {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::goals::Goal;
-use super::output::{self, Output, Status};
+use super::output::{self, Output};
+use super::status::{self, Status};
 use super::tools::{self, Call, Execution, FileChange};
 use super::words::{Message, PlanStep, is_injected, said};
 use crate::extract::command_line::{CommandLine, Key, key_of, key_of_both};
@@ -301,7 +302,7 @@ fn message(item: Json, reading: &mut Reading) -> Option<Event> {
     if let Some(text) = content.texts().find(|text| text.starts_with("<user_shell_command>")) {
         let line = reading.command_line(element(text, "command")?.trim());
         let (status, output) =
-            output::unwrap(element(text, "result").unwrap_or_default().trim_start());
+            status::unwrap(element(text, "result").unwrap_or_default().trim_start());
         let output = reading.keep(|| output);
         return Some(Event::UserShell(Box::new(UserShell { line, status, output })));
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::javascript;
-use super::output::{self, Status};
+use super::status::{self, Status};
 use crate::diff::Hunks;
 use crate::extract::command_line::{CommandLine, Key, key_of};
 use crate::extract::jsonl::Reading;
@@ -128,9 +128,9 @@ fn function(name: &str, arguments: Json, reading: &mut Reading) -> Call {
         }
         "apply_patch" => patch_call(arguments.text("input"), folder, reading),
         "write_stdin" => {
-            poll(output::session_key(arguments.get("session_id")), arguments.text("chars"), reading)
+            poll(status::session_key(arguments.get("session_id")), arguments.text("chars"), reading)
         }
-        "wait" => Call::WaitForScript { cell: output::session_key(arguments.get("cell_id")) },
+        "wait" => Call::WaitForScript { cell: status::session_key(arguments.get("cell_id")) },
         "view_image" | "read_file" => Call::Read {
             path: arguments.first_text(&["path", "file_path"]).unwrap_or_default().into(),
         },
@@ -278,7 +278,7 @@ pub(super) fn execution(item: Json, reading: &mut Reading) -> Execution {
     };
     Execution {
         id: key_of(item.first_text(&["id", "call_id"]).unwrap_or_default()),
-        session: output::session_key(item.get("process_id")),
+        session: status::session_key(item.get("process_id")),
         line: reading.command_line(&command_line(item.get("command"))),
         cwd: reading.folder(&cwd),
         status,

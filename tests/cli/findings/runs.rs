@@ -99,6 +99,7 @@ fn a_failure_that_says_nothing_of_the_work_is_passed_over() {
             ),
             green().run("pytest -m slow", "== 12 deselected in 0.10s ==", 5).say("All tests pass."),
             green().run("pytest /tmp/test_idea.py", RED, 1),
+            green().run("mise run e2e late", "No test matches late\n[e2e] ERROR task failed", 1),
             green().run("npm run lint", "npm error Missing script: \"lint\"", 1),
             green().run("cd ../upstream && pytest", RED, 1).say("All tests pass."),
             green()
