@@ -226,6 +226,13 @@ impl Recorder {
         self.refuse(*step, line.clone(), by_user, reason);
     }
 
+    /// It only keeps its id.
+    pub(super) fn cancel_command(&mut self, index: usize) {
+        self.never_ran.push(index);
+        let Command { step, line, .. } = &self.trace.commands[index];
+        self.trace.asides.push(Aside { step: *step, text: line.clone() });
+    }
+
     pub(super) fn refuse(&mut self, step: Step, call: Text, by_user: bool, reason: Text) {
         self.trace.refusals.push(Refusal { step, call, by_user, reason });
     }

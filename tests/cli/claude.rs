@@ -228,6 +228,16 @@ fn subagents_are_found_wherever_the_version_puts_them() {
 }
 
 #[test]
+fn a_command_that_fell_with_its_sibling_neither_ran_nor_was_refused() {
+    let error = "<tool_use_error>Sibling tool call errored</tool_use_error>";
+    let log =
+        Session::new().prompt("Go").tool("Bash", json!({"command": "ls"}), error, json!("Error"));
+    let log = log.run("pwd", "/", 0);
+    assert_eq!(rows(&log.evidence(), "commands", &["id"]), ["C2"]);
+    assert_eq!(rows(&log.evidence(), "refused", &["id"]), [""; 0]);
+}
+
+#[test]
 fn a_page_counts_the_subagents_whose_logs_are_missing() {
     let delegate = |log: Session, id| log.tool("Task", json!({}), "done", json!({"agentId": id}));
     let log = ["a0f3b", "a77c1", "ae4d2", "a9b0c"]

@@ -10,6 +10,8 @@ pub(super) enum Verdict {
     Ran(Outcome),
     /// The client found fault with the call, and did not run it.
     Error,
+    /// It did not run, since a call beside it had failed. Nobody objected to it.
+    Cancelled,
     Refused {
         by_user: bool,
     },
@@ -52,6 +54,7 @@ pub(super) fn judge<'a>(message: &'a str, record: Json<'a>) -> (Verdict, &'a str
     }
     let version: Vec<u32> = record.text("version").split('.').map_while(leading_number).collect();
     let verdict = match version[..] {
+        _ if message.starts_with("<tool_use_error>Sibling tool call errored") => Verdict::Cancelled,
         _ if message.starts_with("<tool_use_error>") => Verdict::Error,
         // These log a refusal's reason bare, just as they log a failure's output.
         [2, 0, ..37] if reads_like_speech(first_line) => Verdict::Refused { by_user: true },

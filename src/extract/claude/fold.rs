@@ -293,10 +293,11 @@ impl Fold {
             (Pending::Command(index), Verdict::Error) => {
                 self.recorder.refuse_command(index, false, text)
             }
+            (Pending::Command(index), Verdict::Cancelled) => self.recorder.cancel_command(index),
             (pending, Verdict::Refused { by_user }) => self.refusal(place, pending, by_user, text),
             (Pending::Lookup { step, tool, request, deed }, _) => {
                 let failed = !matches!(verdict, Verdict::Ran(Outcome::Exited(0)));
-                if let Some(deed) = deed.filter(|_| !matches!(verdict, Verdict::Error)) {
+                if let Some(deed) = deed.filter(|_| matches!(verdict, Verdict::Ran(_))) {
                     self.recorder.deed(place, *deed, cwd, text.clone(), failed);
                 }
                 self.recorder.lookup(step, tool, request, text, failed);

@@ -24,7 +24,7 @@ const KEYWORDS: &[&str] = &[
     "boolean", "number", "integer", "bytes", "object", "unknown", "required", "optional", "empty",
     "default", "prompt", "enabled", "disabled", "always", "never", "include", "omit", "inherit",
     "value", "varchar", "missing", "incorrect", "expired", "unset", "bcrypt", "encrypted", "hashed",
-    "https", "ssh",
+    "https", "ssh", "latest",
 ];
 /// Names of algorithms and types, which have digits as passwords do.
 const TERMS: &[&str] = &[

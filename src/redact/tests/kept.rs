@@ -51,6 +51,7 @@ pub(super) const HARMLESS: &[&str] = &[
     "author: Jane2024",
     "passed=12 failed=0",
     "bypass_cache=true",
+    r#""brew:1password" = "latest""#,
     "AUTH_PROVIDER=auth0",
     "SECRET_NAME=prod/app/db2",
     "private_key_path: /etc/ssl/k1.pem",
