@@ -274,7 +274,9 @@ impl<'c> SharedOutput<'c> {
 
     /// Whether a task runner blames its task, and could mean no other check of the line.
     fn is_alone_blamed(&self, check: &Check) -> bool {
-        let Some(task) = &check.task else { return false };
+        let Some(task) = check.task.as_ref().filter(|_| self.shows(Sign::TaskFailed)) else {
+            return false;
+        };
         let tasks = self.checks.iter().filter_map(|it| it.task.as_ref());
         // `test` stands in the name of `test:e2e`.
         let blamed = tasks.filter(|it| it.len() >= task.len() && output::blames(self.output, it));

@@ -184,9 +184,12 @@ pub(crate) fn pytest_results(output: &str) -> Vec<bool> {
 /// a pass prints no more, while a failure is named after them.
 pub(crate) fn ends_with_clean_dots(output: &str) -> bool {
     let tail = plain_tail(output.trim_end());
+    if !tail.ends_with(" [100%]") {
+        return false;
+    }
     let rows = tail.lines().filter_map(|line| line.strip_suffix("%]")?.rsplit_once(" ["));
     let marks: String = rows.filter_map(|(row, _)| row.split_whitespace().next_back()).collect();
-    tail.ends_with(" [100%]") && marks.contains('.') && marks.chars().all(|it| ".sxX".contains(it))
+    marks.contains('.') && marks.chars().all(|it| ".sxX".contains(it))
 }
 
 /// Whether the tests that an output tells of are none at all.

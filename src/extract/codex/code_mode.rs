@@ -15,7 +15,7 @@ use super::tools::{Call, Script};
 use crate::extract::command_line::{CommandLine, Key};
 use crate::extract::patch::PatchedFile;
 use crate::extract::recorder::Place;
-use crate::trace::{Outcome, Series, Text};
+use crate::trace::{Lookup, Outcome, Series, Text};
 
 /// What is known across the scripts of a thread.
 #[derive(Default)]
@@ -26,9 +26,10 @@ pub(super) struct Scripts {
     waiting: FxHashMap<Key, Box<RunningScript>>,
     /// The index of the first command of the script that is running; past all if none is.
     pub first_of_running: usize,
-    /// Of the latest script: its patches that no event has told of, its outside calls, and the events since.
+    /// Of the latest script: its patches that no event has told of, the indices of its outside
+    /// calls, and the events since.
     patches: Vec<Vec<PatchedFile>>,
-    lookups: Vec<(Arc<str>, usize)>,
+    lookups: Vec<usize>,
     reported: Vec<Status>,
 }
 
@@ -70,10 +71,11 @@ impl Scripts {
 
     /// The index of the outside call that an event tells of, if the script's text has already done
     /// so. A script spells a tool's signs as `_`.
-    pub(super) fn claim_lookup(&mut self, tool: &str) -> Option<usize> {
+    pub(super) fn claim_lookup(&mut self, all: &[Lookup], tool: &str) -> Option<usize> {
         let spelt = |name: &str| name.replace(['-', '.'], "_");
-        let position = self.lookups.iter().position(|(name, _)| spelt(name) == spelt(tool))?;
-        Some(self.lookups.remove(position).1)
+        let wanted = spelt(tool);
+        let position = self.lookups.iter().position(|&index| spelt(&all[index].tool) == wanted)?;
+        Some(self.lookups.remove(position))
     }
 
     /// The patch that an event tells of: the first that waits and names its files, and no others.
@@ -135,7 +137,7 @@ impl Scripts {
                     commands.recorder.read(moment, path, Text::Empty);
                 }
                 Some(Call::Lookup { tool, request, .. }) if certain => {
-                    self.lookups.push((tool.clone(), commands.recorder.trace.lookups.len()));
+                    self.lookups.push(commands.recorder.trace.lookups.len());
                     let step = commands.recorder.step(place, Series::Lookup);
                     commands.recorder.lookup(step, tool, request, Text::Empty, false);
                 }
@@ -152,7 +154,6 @@ impl Scripts {
         place: Place,
         mut script: Box<RunningScript>,
         output: ScriptOutput,
-        printed: (Status, Text),
     ) {
         script.results.extend(output.results);
         // A command that was built at run time and never ran takes no id.
@@ -166,7 +167,7 @@ impl Scripts {
             state => {
                 self.order_unreported(commands, place, &script.slots);
                 self.first_of_running = usize::MAX;
-                self.finish(commands, place, *script, state == ScriptState::Completed, printed);
+                self.finish(commands, place, *script, state == ScriptState::Completed, output.rest);
             }
         }
     }
@@ -200,7 +201,7 @@ impl Scripts {
         end: Place,
         RunningScript { place, slots, mut results }: RunningScript,
         completed: bool,
-        printed: (Status, Text),
+        (told, printed): (Status, Text),
     ) {
         let reported = std::mem::take(&mut self.reported);
         let is_open =
@@ -252,7 +253,7 @@ impl Scripts {
                             // Stored bundles have no ids for the lines that are typed into it.
                             commands.shells.remove(&index);
                         }
-                        commands.update(end, index, printed.0, printed.1.clone())
+                        commands.update(end, index, told, printed.clone())
                     }
                     Some(_) if ran(slot) => {}
                     _ => unseen |= self.withdraw(commands, slot) || slot.is_built,

@@ -261,7 +261,9 @@ impl Fold {
             _ => deed.filter(|_| !is_direct),
         };
         let recorder = &mut self.commands.recorder;
-        if !is_direct && let Some(index) = self.scripts.claim_lookup(&tool) {
+        if is_direct {
+            // Its call and its output tell of it.
+        } else if let Some(index) = self.scripts.claim_lookup(&recorder.trace.lookups, &tool) {
             // Stored bundles have counted a call twice if its name has a dot.
             if tool.contains('.') {
                 let step = recorder.step(place, Series::Lookup);
@@ -269,7 +271,7 @@ impl Fold {
             }
             let told = &mut recorder.trace.lookups[index];
             (told.request, told.response, told.failed) = (request, response.clone(), failed);
-        } else if !is_direct {
+        } else {
             let step = recorder.step(place, Series::Lookup);
             recorder.lookup(step, tool, request, response.clone(), failed);
         }
@@ -360,7 +362,7 @@ impl Fold {
                 self.apply_patch(step, files, None, &folder, result);
             }
             (Pending::Script(script), News::Script(output)) => {
-                self.scripts.go_on(&mut self.commands, place, script, *output, (status, text))
+                self.scripts.go_on(&mut self.commands, place, script, *output)
             }
             (Pending::Script(script), _) => self.scripts.abandon(&mut self.commands, &script),
             (Pending::Read { moment, path }, _) => self.commands.recorder.read(moment, path, text),

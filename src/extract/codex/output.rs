@@ -34,7 +34,8 @@ pub(super) fn read(output: Json, reading: &mut Reading) -> Output {
     let output = if output.is_object() { output.get("content") } else { output };
     let first = output.texts().next().unwrap_or_default();
     if let Some(state) = ScriptState::of(first) {
-        let (script, (status, text)) = printed::read(state, output, reading);
+        let script = printed::read(state, output, reading);
+        let (status, text) = script.rest.clone();
         return Output { status, text, news: News::Script(Box::new(script)) };
     }
     let wrapped = first

@@ -12,6 +12,8 @@ pub(super) struct ScriptOutput {
     pub results: Vec<(Status, Text)>,
     /// Why a hook blocked the command at which it ended.
     pub blocked: Option<Text>,
+    /// What its other blocks say, taken to be about one command.
+    pub rest: (Status, Text),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,22 +35,20 @@ impl ScriptState {
     }
 }
 
-/// Also gives what the other blocks say, taken to be about one command.
-pub(super) fn read(
-    state: ScriptState,
-    output: Json,
-    reading: &mut Reading,
-) -> (ScriptOutput, (Status, Text)) {
+pub(super) fn read(state: ScriptState, output: Json, reading: &mut Reading) -> ScriptOutput {
     let mut blocks = output.texts();
     let after_header = blocks.next().and_then(header_and_body).map(|(_, body)| body);
     let (mut results, mut status, mut rest) = (Vec::new(), Status::Plain, Vec::new());
     for block in after_header.into_iter().chain(blocks).filter(|text| !text.is_empty()) {
-        match (results_in(block, reading), labelled(block)) {
-            (found, _) if !found.is_empty() => results.extend(found),
-            (_, Some(told @ Status::Ended(_))) => status = told,
-            (_, Some(told)) if status == Status::Plain => status = told,
-            (_, Some(_)) => {}
-            (_, None) => rest.push(block),
+        let found = results_in(block, reading);
+        if !found.is_empty() {
+            results.extend(found);
+        } else if let Some(told) = labelled(block) {
+            if status == Status::Plain || matches!(told, Status::Ended(_)) {
+                status = told;
+            }
+        } else {
+            rest.push(block);
         }
     }
     let error = rest.last().and_then(|text| text.strip_prefix("Script error:\n"));
@@ -58,7 +58,7 @@ pub(super) fn read(
     if let [(_, printed_apart @ Text::Empty)] = &mut results[..] {
         *printed_apart = text.clone();
     }
-    (ScriptOutput { state, results, blocked }, (status, text))
+    ScriptOutput { state, results, blocked, rest: (status, text) }
 }
 
 fn results_in(block: &str, reading: &mut Reading) -> Vec<(Status, Text)> {
