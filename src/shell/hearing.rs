@@ -15,10 +15,16 @@ const OF_FIRST_IN_PIPE: [&str; 3] = ["${PIPESTATUS[0]}", "${pipestatus[1]}", "$p
 impl Notes {
     /// `spans` holds the actions of each stage.
     pub(super) fn listen(&mut self, stages: &[Stage], links: &[Link], spans: &[Range<usize>]) {
-        let mut behind = Window::Whole;
+        let (mut behind, mut of_list) = (Window::Whole, Window::Whole);
         for (stage, span) in stages.iter().zip(spans).rev() {
+            match stage.join {
+                // The line may end before the check has said anything.
+                Some(Join::Background) => of_list = Window::Unknown,
+                Some(Join::Then) => of_list = Window::Whole,
+                _ => {}
+            }
             if stage.join != Some(Join::Pipe) {
-                behind = Window::Whole;
+                behind = of_list;
             }
             let is_to_file = |it: &Redirect| matches!(it, Redirect::To { file, .. } if !file.text.starts_with("/dev/"));
             if stage.redirects.iter().any(is_to_file) {
@@ -75,7 +81,7 @@ fn let_through(filter: &Stage) -> Window {
         "cat" | "tee" | "head" => Window::Whole,
         "tail" => Window::Tail(match words {
             [] => 10,
-            [.., last] if !words[0].text.starts_with("-c") => {
+            [.., last] if !words[0].text.starts_with("-c") && !last.text.contains('+') => {
                 last.text.trim_start_matches(['-', 'n']).parse().unwrap_or(0)
             }
             _ => 0,

@@ -29,6 +29,7 @@ mod programs;
 mod rebase;
 mod runners;
 mod scope;
+mod switches;
 mod syntax;
 mod tasks;
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::scope::scope_of;
 use super::syntax::Word;
 use super::{
     Check, CheckKind, CouldTest, Family, MayWrite, Scope, Standing, Window, formatters, hints,
-    listed,
+    listed, switches,
 };
 
 /// Pieces of the paths that package managers write.
@@ -18,10 +18,6 @@ const LOCK_FILES: &str = ".lock -lock. go.sum node_modules/ .venv/ vendor/ .egg-
 const LEFTOVERS: &str = ".lock go.sum .snap __snapshots__/ __pycache__/ _cache/ coverage htmlcov/ \
                          .egg-info/ -regressions/ .tsbuildinfo test-results/ -report/ target/ build/ \
                          dist/ obj/ .next/ .gradle/ .log a.out";
-/// With one of these a runner checks nothing.
-const IDLE: &str = "--help -h --version --collect-only --co --list --listTests --list-tests -list \
-                    --fixtures --markers --dry-run --showConfig --init --print-config \
-                    --watch --watchAll";
 /// With one of these a linter or a test runner rewrites files.
 const FIXING: &str = "--fix --write --apply --autocorrect -u --update --updateSnapshot \
                       --update-snapshots --snapshot-update --bless -update";
@@ -152,7 +148,7 @@ impl Runner {
         if runner == "go test" && only_measures(words) {
             return false;
         }
-        let has = |options| words.iter().any(|word| listed(options, &word.text));
+        let has = |options| switches::has_any(words, options);
         let kind = match self.job {
             Job::Checks(Test) if has("--no-run") || self.family == Go && has("-c") => Some(Build),
             Job::Checks(kind) => Some(kind),
@@ -163,13 +159,8 @@ impl Runner {
             }
             Job::Looks => None,
         };
-        if matches!(self.job, Job::Looks) || has(IDLE) {
-            call.looks(Risk::Some);
-            call.could_test(if has("--watch --watchAll") {
-                CouldTest::Likely
-            } else {
-                CouldTest::No
-            });
+        if matches!(self.job, Job::Looks) || switches::checks_nothing(&runner, words) {
+            call.idles(words);
             return true;
         }
         call.acts(Risk::High);
@@ -196,11 +187,17 @@ impl Runner {
             let mut scope = scope_of(call, words, self.filters);
             scope.shallow = runner == "go test" && !words.iter().any(|it| it.text.ends_with("..."));
             let flag = words.iter().find(|word| listed(CHECKING, &word.text));
-            let runner = match flag.filter(|_| matches!(self.job, Job::Formats)) {
+            let is_formatter = matches!(self.job, Job::Formats);
+            let runner = match flag.filter(|_| is_formatter) {
                 Some(flag) => format!("{runner} {}", flag.text),
                 None => runner,
             };
+            let (start, masked) = (call.notes.actions.len(), switches::hides_status(words));
             call.checks(kind, runner, self.family, None, scope);
+            call.nest_since(start, Standing { masked, ..Standing::default() });
+            if switches::hides_output(kind, is_formatter, words) {
+                call.notes.mute_since(start);
+            }
         }
         true
     }
@@ -232,6 +229,14 @@ fn only_measures(words: &[Word]) -> bool {
 }
 
 impl Call<'_> {
+    /// A runner that checks nothing, or one that watches and so gives no result.
+    pub(super) fn idles(&mut self, words: &[Word]) {
+        self.looks(Risk::Some);
+        if switches::has_any(words, "--watch --watchAll") {
+            self.could_test(CouldTest::Likely);
+        }
+    }
+
     pub(super) fn manages_packages(&mut self) {
         self.acts(Risk::High);
         self.may_write(MayWrite::Containing(LOCK_FILES));

@@ -7,7 +7,9 @@ use super::flow::Risk;
 use super::hints::{is_about_format, says};
 use super::scope::scope_of;
 use super::syntax::Word;
-use super::{Axis, CheckKind, CouldTest, Family, Filter, MayWrite, Scope, Standing, listed};
+use super::{
+    Axis, CheckKind, CouldTest, Family, Filter, MayWrite, Scope, Standing, listed, switches,
+};
 
 pub(super) struct TaskRunner {
     pub names: &'static str,
@@ -79,7 +81,8 @@ impl TaskRunner {
         let is_single = matches!(self.style, Style::Script | Style::Package);
         let args = if is_single { leading } else { Args::parse(words, self.valued) };
         args.values(self.folder).for_each(|folder| call.enter(folder));
-        if args.has("h help dry-run list") || args.has("n l") && self.style != Style::Phases {
+        let start = call.notes.actions.len();
+        if self.only_tells(&args) {
             call.looks(Risk::Some);
         } else if is_single {
             self.script(call, name, rest, &args);
@@ -94,6 +97,16 @@ impl TaskRunner {
         } else {
             self.targets(call, name, words, &args);
         }
+        let masked = switches::hides_status(words) || name.ends_with("make") && args.has("i");
+        call.nest_since(start, Standing { masked, ..Standing::default() });
+        if switches::has_any(words, "--if-present") {
+            call.nest_since(start, Standing::DOUBTFUL);
+            call.notes.mute_since(start);
+        }
+    }
+
+    fn only_tells(&self, options: &Args) -> bool {
+        options.has("h help dry dry-run list") || options.has("n l") && self.style != Style::Phases
     }
 
     fn script(&self, call: &mut Call, name: &str, words: &[Word], args: &Args) {
@@ -102,7 +115,7 @@ impl TaskRunner {
             _ => (None, words),
         };
         let says_run = words.first().is_some_and(|word| listed("run run-script r", &word.text));
-        let (_, words) = Args::leading(&words[usize::from(says_run)..], self.valued);
+        let (options, words) = Args::leading(&words[usize::from(says_run)..], self.valued);
         let is_builtin = !says_run && (self.style == Style::Package || name == "mise");
         let task = match words.first().map(|word| &*word.text) {
             None if name == "yarn" => "install",
@@ -116,15 +129,19 @@ impl TaskRunner {
             call.looks(Risk::Some);
         } else if self.style == Style::Package && name != "npm" && listed(INSTALLED, task) {
             call.command(words);
+        } else if self.only_tells(&options)
+            || self.kind_of(name, task).is_some() && switches::checks_nothing(name, rest)
+        {
+            call.idles(rest);
         } else {
             let mut scope = scope_of(call, rest, FILTERS);
             for package in args.values("F w filter workspace").chain(workspace) {
                 scope.filters.push(Filter { by: Axis::Package, text: package.text.to_owned() });
             }
-            if rest.iter().any(|word| listed("-u --fix --write", &word.text)) {
+            if switches::has_any(rest, "-u --fix --write") {
                 call.may_write(MayWrite::Anything);
             }
-            let fixes = rest.iter().any(|word| listed("--fix --write", &word.text));
+            let fixes = switches::has_any(rest, "--fix --write");
             if fixes || (is_about_format(task) || says(task, "fix")) && !says(task, "check") {
                 call.rewrites(rest, self.family);
             }

@@ -20,11 +20,18 @@ pub(super) const MAX_LENGTH: usize = 1 << 20;
 pub(crate) fn analyse(line: &str) -> Effects {
     let mut effects = effects_of(parse(line, 0).as_ref());
     super::disclosure::note(line.get(..MAX_LENGTH).unwrap_or(line), &mut effects);
-    // Either may leave a failed check silent, and the parser keeps no trace of the first.
-    if !effects.checks.is_empty() && (line.contains("/dev/null") || line.contains("timeout ")) {
+    if !effects.checks.is_empty() && may_silence(line) {
         effects.checks.iter_mut().for_each(|check| check.window = Window::Unknown);
     }
     effects
+}
+
+/// Whether the line may leave a failed check silent. The parser keeps no trace of some of this.
+fn may_silence(line: &str) -> bool {
+    let is_redirected = |at: usize| line[..at].trim_end_matches([' ', '"', '\'']).ends_with('>');
+    line.match_indices("/dev/null").any(|(at, _)| is_redirected(at))
+        || line.contains(">&-")
+        || line.contains("timeout ")
 }
 
 fn parse(line: &str, depth: usize) -> Option<Script<'_>> {
@@ -89,7 +96,7 @@ impl<'c> Call<'c> {
             spans.push(start..self.notes.actions.len());
             self.risk = self.risk.max(risk);
         }
-        if stages.len() > 1 || stages.iter().any(|stage| !stage.redirects.is_empty()) {
+        if stages.iter().any(|stage| stage.join.is_some() || !stage.redirects.is_empty()) {
             self.notes.listen(stages, &links, &spans);
         }
         for (span, outer) in spans.iter().zip(flow::standings(&links)) {

@@ -48,6 +48,23 @@ fn a_task_runner_is_taken_at_its_word() {
 }
 
 #[test]
+fn silence_is_no_pass_where_a_failure_would_be_silent_too() {
+    let lines = [
+        "go vet ./... &",
+        "go vet ./... && echo fine & sleep 1",
+        "go vet ./... 2>&- | tail",
+        "go vet ./... 2>&1 | tail -n +5",
+        "eslint -o report.txt . || true",
+        "black -q --check . || true",
+        "npm run lint --if-present",
+    ];
+    assert_verdict("unknown", &lines.map(|line| (line, "")));
+    let lines =
+        ["go build -o /dev/null 2>&1 | head", "ruff check -q | tail", "./inn & go vet | cat"];
+    assert_verdict("passed", &lines.map(|line| (line, "")));
+}
+
+#[test]
 fn of_several_tasks_the_one_that_is_blamed_has_failed() {
     let blame = "[test:e2e] ERROR task failed";
     assert_verdict(
