@@ -24,6 +24,8 @@ const WIDTH: usize = 200;
 pub(crate) enum Sign {
     Passed(CheckKind),
     Failed(CheckKind),
+    /// Cargo has compiled, for a build, a lint or a test.
+    Built,
     /// make or a package manager says that its task failed.
     TaskFailed,
     /// A compiler or linter names the place of an error.
@@ -91,9 +93,10 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "Compilation error in file", "ninja: build stopped", "# error* generated.",
     ]),
     (Sign::Passed(CheckKind::Build), &[
-        "Finished *target(s) in", "Compiled successfully", "built in #", "BUILD SUCCESSFUL",
-        "[INFO] BUILD SUCCESS", "Build succeeded",
+        "Compiled successfully", "built in #", "BUILD SUCCESSFUL", "[INFO] BUILD SUCCESS",
+        "Build succeeded",
     ]),
+    (Sign::Built, &["Finished *target(s) in"]),
     (Sign::Failed(CheckKind::Lint), &[
         "Found # error.", "Found # errors.", "Found # error* in # file* (checked",
         "Found # error* # remaining", "# problem* (# error", "# error*, * warning*, * information",
@@ -103,7 +106,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
     ]),
     (Sign::Passed(CheckKind::Lint), &[
         "All checks passed!", "Success: no issues found", "0 errors, * warning", "0 issues.",
-        "Finished *target(s) in", "# file* inspected, no offenses", "No ESLint warnings or errors",
+        "# file* inspected, no offenses", "No ESLint warnings or errors",
         "Checked # file* in *. No fixes", "Checked # file* in *. Fixed",
         "All matched files use Prettier", "# file* already formatted$",
     ]),
@@ -135,6 +138,7 @@ impl Effects {
             Sign::Passed(kind) | Sign::Failed(kind) => {
                 self.checks.iter().find(|check| check.kind == kind)
             }
+            Sign::Built => self.checks.first(),
             _ => None,
         };
         let reached = signs(output).into_iter().filter_map(first_check);
@@ -178,6 +182,23 @@ pub(crate) fn pytest_results(output: &str) -> Vec<bool> {
     };
     let tail = plain_tail(output);
     tail.lines().filter_map(result).map(|sign| sign == Sign::Passed(CheckKind::Test)).collect()
+}
+
+/// The output before cargo's first `Finished`, and after each. `None` if it has none, as with `-q`,
+/// or if the client may have cut one out.
+pub(crate) fn around_cargos_builds(output: &str) -> Option<Vec<&str>> {
+    let is_cut = |line: &str| line.contains("truncated") && !line.starts_with("test ");
+    let parts = Vec::from_iter(output.split(" target(s) in "));
+    (parts.len() > 1 && !output.lines().any(is_cut)).then_some(parts)
+}
+
+/// Whether the last line that tells of tests tells of a pass.
+pub(crate) fn last_test_result(output: &str) -> Option<bool> {
+    plain_tail(output).lines().rev().find_map(|line| match leading_signs(line).next()? {
+        Sign::Passed(CheckKind::Test) | Sign::NoTests => Some(true),
+        Sign::Failed(CheckKind::Test) => Some(false),
+        _ => None,
+    })
 }
 
 /// Whether an output ends with the last of pytest's dots, and has no failure among them. With `-qq`

@@ -43,6 +43,7 @@ fn rank(line: &str) -> Option<(bool, u8, u64)> {
     let (failed, kind) = signs.find_map(|sign| match sign {
         Sign::Failed(kind) => Some((true, kind)),
         Sign::Passed(kind) => Some((false, kind)),
+        Sign::Built => Some((false, CheckKind::Build)),
         Sign::NoTests => Some((false, CheckKind::Test)),
         _ => None,
     })?;

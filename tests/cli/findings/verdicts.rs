@@ -89,6 +89,77 @@ fn a_compilers_error_is_the_checks_if_nothing_else_on_the_line_builds() {
     assert_eq!(verdicts, ["failed", "unknown", "unknown"]);
 }
 
+/// The kind and the verdict of each line's last run.
+#[track_caller]
+fn assert_last_runs(runs: &[(&str, &str, i32, &str)]) {
+    let sandbox = Sandbox::new();
+    let session = runs.iter().fold(fixed(), |log, run| log.run(run.0, run.1, run.2));
+    let evidence = sandbox.evidence(&session.save(&sandbox, "log.jsonl"), &[]);
+    for (number, run) in runs.iter().enumerate() {
+        let check = &evidence["commands"][number]["check"];
+        let told = ["kind", "verdict"].map(|key| check[key].as_str().unwrap_or_default());
+        assert_eq!(told.join(" ").trim(), run.3, "{run:?}");
+    }
+}
+
+#[test]
+fn no_cargo_command_passes_by_the_words_of_another() {
+    let built = "    Finished `dev` profile [unoptimized] target(s) in 0.31s\n";
+    let green = &format!("{built}test result: ok. 3 passed; 0 failed;\n");
+    let red = &format!("{built}test result: FAILED. 2 passed; 1 failed;\n");
+    let broken = &format!("{green}error: could not compile `inn` (lib) due to 1 previous error");
+    let cut = &format!("{built}[… output truncated …]\nerror: could not compile `inn`");
+    assert_last_runs(&[
+        ("cargo test && cargo clippy", broken, 101, "lint failed"),
+        ("cargo test && make lint", broken, 2, "lint failed"),
+        ("cargo test && cargo check", red, 101, "test failed"),
+        ("cargo test && cargo clippy && ls a", &format!("{green}{built}"), 2, "lint passed"),
+        ("cargo test a && cargo test b", &format!("{green}{red}"), 101, "test failed"),
+        ("cargo test a && cargo test b && ls a", &format!("{green}{green}"), 2, "test passed"),
+        ("cargo test && ls a && cargo clippy", green, 2, "lint unknown"),
+        ("./prepare && cargo test && cargo clippy", broken, 101, "lint unknown"),
+        ("cargo test && cargo clippy", cut, 101, "lint unknown"),
+    ]);
+}
+
+#[test]
+fn the_last_of_like_runs_has_passed_if_the_output_closes_with_its_pass() {
+    let (both, ok) = ("go test | tail && go test -race | tail", "ok  \tinn\t0.1s\n");
+    assert_last_runs(&[
+        (both, &format!("{ok}{ok}"), 0, "test passed"),
+        (both, &format!("{ok}go: -race requires cgo"), 0, "test unknown"),
+        ("go test | tail && go test -race | grep DATA", ok, 0, "test unknown"),
+        ("go test | tail && ls a && go test -race | tail", ok, 2, "test unknown"),
+    ]);
+}
+
+#[test]
+fn mises_total_closes_a_run_without_a_status() {
+    let sandbox = Sandbox::new();
+    let verdict = |output: &str| {
+        let detail = json!({"stdout": output, "stderr": "", "backgroundTaskId": "b1"});
+        let log = fixed().tool("Bash", json!({"command": "mise run e2e"}), output, detail);
+        let mut evidence = sandbox.evidence(&log.save(&sandbox, "log.jsonl"), &[]);
+        evidence["commands"][0]["check"]["verdict"].take()
+    };
+    let outputs =
+        ["Finished in 3.1s", "[build] Finished in 3.1s", "Finished in 3.1s\n[e2e] $ ./e2e"];
+    assert_eq!(outputs.map(verdict), ["passed", "unknown", "unknown"]);
+}
+
+#[test]
+fn tests_behind_a_failed_lint_did_not_run() {
+    let (line, complaint) = ("npm run check && npm test", "Found 2 errors.");
+    assert_last_runs(&[(line, complaint, 1, ""), (line, "Killed", 1, "test unknown")]);
+}
+
+#[test]
+fn a_task_that_exits_0_has_failed_if_its_last_summary_says_so() {
+    assert_verdict("failed", &[("make test", RED)]);
+    let retried = &format!("{RED}\n{GREEN}");
+    assert_verdict("passed", &[("make test", retried), ("make test && ./mutate", RED)]);
+}
+
 #[test]
 fn the_quietest_pytest_has_passed_if_nothing_follows_its_dots() {
     assert_verdict("passed", &[("pytest -qq | tail -2", "..s.... [ 80%]\n..x     [100%]\n")]);
