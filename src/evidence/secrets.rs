@@ -40,7 +40,11 @@ impl Evidence {
             }
             kind => kind,
         };
-        (of(&mut written), output)
+        let line = match of(&mut written) {
+            TextKind::CredentialFile => TextKind::CredentialCommand,
+            kind => kind,
+        };
+        (line, output)
     }
 
     /// The texts of the log in which one of these words is a secret.

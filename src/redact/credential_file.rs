@@ -63,7 +63,7 @@ fn values_of_line(mut line: Cursor) -> Vec<Range<usize>> {
     value.map(listing::scalar).into_iter().collect()
 }
 
-fn after_key(mut line: Cursor) -> Option<Cursor> {
+pub(super) fn after_key(mut line: Cursor) -> Option<Cursor> {
     line.eat("export ");
     line.eat("\"");
     let key = line.take(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));

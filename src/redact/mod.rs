@@ -4,6 +4,7 @@
 //! turns the spans of all the texts of one document into numbered placeholders.
 
 mod candidates;
+mod credential_command;
 mod credential_file;
 mod credential_lines;
 mod cursor;
@@ -60,6 +61,8 @@ pub(crate) enum TextKind {
     Ordinary,
     /// The contents, a diff or a listing of a credential file: keys stay, all values go.
     CredentialFile,
+    /// A command line that writes a credential file.
+    CredentialCommand,
     /// The output of a command that prints a secret with no name beside it.
     PrintedSecret,
 }
@@ -147,6 +150,7 @@ impl Redactor {
             TextKind::CredentialFile => {
                 credential_file::values(text, listing::lines(text, 0..text.len()))
             }
+            TextKind::CredentialCommand => credential_command::values(text),
             _ => credential_file::values(text, credential_lines::find(text)),
         };
         if kind == TextKind::PrintedSecret {

@@ -92,7 +92,7 @@ fn a_credential_file_keeps_its_name_and_keys_only() {
     let session = Session::within(repo)
         .run("cat .env", "ZONE=south", 0)
         .edit(".env", "", "TIER=gold")
-        .run("cat > .env <<EOF\nHOST=attic\nEOF", "", 0);
+        .run("cat > .env <<EOF\nHOST=attic\nEOF\nmake doors", "", 0);
     let all = everything(
         &sandbox,
         &session.save(&sandbox, "log.jsonl"),
@@ -105,6 +105,7 @@ fn a_credential_file_keeps_its_name_and_keys_only() {
         assert_has(&all, key);
         assert_lacks(&all, value);
     }
+    assert_has(&all, "EOF\nmake doors");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tests of the rules as a whole. Credentials are drawn at run time, so the source holds none.
 
 mod caught;
+mod credential_commands;
 mod documents;
 mod kept;
 mod properties;

@@ -1,0 +1,157 @@
+//! Where the values stand in a command line that writes a credential file.
+//!
+//! A command that cannot feed the file, such as the `npm test` after it, is ordinary text.
+
+use std::ops::Range;
+
+use super::cursor::Cursor;
+use super::rules::{SECRET, VALUE};
+use super::spans::Span;
+use super::{credential_file, listing};
+use crate::shell::{self, listed};
+
+/// Programs whose arguments are no contents of a file.
+const FILE_TOOLS: &str = "cd cp mv ln rm touch chmod mkdir mktemp ls cat tee head tail source .";
+/// After one of these, any command of the line may feed any other.
+const KEYWORDS: &str = "if for while until case select function exec eval";
+const DECLARATIONS: &str = "export declare typeset local readonly read set";
+
+pub(super) fn values(text: &str) -> Vec<Span> {
+    let line = Line::split(text);
+    let is_tangled =
+        line.has_groups || line.commands.iter().any(|it| listed(KEYWORDS, it.program(text)));
+    let feeding = line.commands.iter().filter(|it| it.may_feed(text, is_tangled));
+    let mut found = credential_file::values(text, line.contents.iter().cloned());
+    found.extend(feeding.map(|command| command.operands(text)));
+    found
+}
+
+#[derive(Default)]
+struct Line {
+    commands: Vec<Command>,
+    /// The lines of its here-documents, and its comments.
+    contents: Vec<Range<usize>>,
+    has_groups: bool,
+}
+
+struct Command {
+    range: Range<usize>,
+    is_piped: bool,
+}
+
+impl Line {
+    fn split(text: &str) -> Self {
+        let (mut line, mut cursor) = (Self::default(), Cursor::new(text, 0));
+        let mut terminators = Vec::new();
+        while cursor.peek().is_some() {
+            cursor.skip_spaces();
+            let start = cursor.at;
+            if cursor.sees("#") {
+                cursor.skip(|byte| byte != b'\n');
+                line.contents.push(start..cursor.at);
+            } else {
+                line.pass_command(&mut cursor, &mut terminators);
+                let range = start..start + text[start..cursor.at].trim_end().len();
+                let is_piped = cursor.sees("|") && !cursor.sees("||");
+                line.commands.push(Command { range, is_piped });
+            }
+            if cursor.eat("\n") {
+                terminators.drain(..).for_each(|end| line.pass_document(text, &mut cursor, end));
+            } else {
+                cursor.eat_any(&["&&", "||", "|&", "|", ";", "&"]);
+            }
+        }
+        line
+    }
+
+    fn pass_command<'t>(&mut self, cursor: &mut Cursor<'t>, terminators: &mut Vec<&'t str>) {
+        let mut quote = None;
+        while let Some(char) = cursor.rest().chars().next() {
+            match (quote, char) {
+                (None | Some('"'), '\\') => {
+                    cursor.at += cursor.rest()[1..].chars().next().map_or(0, char::len_utf8);
+                }
+                (None, '\'' | '"') => quote = Some(char),
+                (Some(open), _) if char == open => quote = None,
+                (None | Some('"'), '`') | (None, '(' | '{') => self.has_groups = true,
+                (None | Some('"'), '$') if cursor.sees("$(") || cursor.sees("$'") => {
+                    self.has_groups = true;
+                }
+                (None, '\n' | ';' | '|') => return,
+                (None, ' ') if cursor.sees(" #") => return,
+                (None, '&' | '>') if cursor.eat_any(&[">&", "&>", ">|"]) => continue,
+                (None, '&') => return,
+                (None, '<') if cursor.eat("<<<") => continue,
+                (None, '<') if cursor.eat_any(&["<<-", "<<"]) => {
+                    cursor.skip_spaces();
+                    let word = cursor.take(|byte| !b" \t\n;|&<>()".contains(&byte));
+                    terminators.push(word.trim_matches(['\'', '"', '\\']));
+                    continue;
+                }
+                _ => {}
+            }
+            cursor.at += char.len_utf8();
+        }
+    }
+
+    fn pass_document(&mut self, text: &str, cursor: &mut Cursor, terminator: &str) {
+        for line in listing::lines(text, cursor.at..text.len()) {
+            cursor.at = text.len().min(line.end + 1);
+            if text[line.clone()].trim_start_matches('\t') == terminator {
+                return;
+            }
+            self.contents.push(line);
+        }
+    }
+}
+
+impl Command {
+    fn program<'t>(&self, text: &'t str) -> &'t str {
+        text[self.range.clone()].split_whitespace().next().unwrap_or_default()
+    }
+
+    fn may_feed(&self, text: &str, is_tangled: bool) -> bool {
+        let (command, program) = (&text[self.range.clone()], self.program(text));
+        if ["<<<", "<(", "$(", "`"].iter().any(|it| command.contains(it)) {
+            return true;
+        }
+        let effects = shell::analyse(command);
+        let unsilenced = command.replace(">&1", "").replace(">/dev/null", "");
+        let writes = unsilenced.contains('>') || !effects.writes.is_empty();
+        let assigns = program.contains('=') || listed(DECLARATIONS, program);
+        !(listed(FILE_TOOLS, program) || !effects.checks.is_empty() && !is_tangled)
+            && (is_tangled || self.is_piped || writes || assigns)
+    }
+
+    /// All but the program, the file that it writes, and the key of a setting.
+    fn operands(&self, text: &str) -> Span {
+        let command = &text[self.range.clone()];
+        let is_path = |it: &str| {
+            it.trim_start().bytes().all(|it| it.is_ascii_alphanumeric() || b"._-/~".contains(&it))
+        };
+        let head = match command.rsplit_once('>') {
+            Some((head, file)) if is_path(file) => head.trim_end_matches('>').trim_end(),
+            _ if command.starts_with("sed ")
+                && let Some((head, file)) = command.rsplit_once("' ")
+                && is_path(file) =>
+            {
+                head
+            }
+            _ => command,
+        };
+        let mut cursor = Cursor::new(&text[..self.range.start + head.len()], self.range.start);
+        if cursor.eat_any(&["echo ", "printf ", "sed ", "perl ", "tee "]) {
+            cursor.eat_any(&["-n ", "-e ", "-i "]);
+        }
+        cursor.skip_spaces();
+        let mut key = cursor;
+        key.eat("'");
+        let value = credential_file::after_key(key).unwrap_or(cursor).rest();
+        let inner = value.trim_start_matches(['\'', '"']);
+        let start = self.range.start + head.len() - inner.len();
+        let inner = inner.trim_end_matches(['\'', '"']);
+        // As in the file itself, a lone word is the secret, and no setting beside one.
+        let is_lone_word = value.len() == cursor.rest().len() && !inner.contains([' ', '/']);
+        Span::new(start..start + inner.len(), if is_lone_word { SECRET } else { VALUE })
+    }
+}
