@@ -20,9 +20,14 @@ pub(super) fn values(text: &str) -> Vec<Span> {
     let line = Line::split(text);
     let is_tangled =
         line.has_groups || line.commands.iter().any(|it| listed(KEYWORDS, it.program(text)));
-    let feeding = line.commands.iter().filter(|it| it.may_feed(text, is_tangled));
-    let mut found = credential_file::values(text, line.contents.iter().cloned());
-    found.extend(feeding.map(|command| command.operands(text)));
+    let mut found = credential_file::values(text, line.contents.into_iter());
+    let mut is_kept = false;
+    for command in line.commands.iter().rev() {
+        is_kept = command.is_piped && is_kept || command.keeps(text);
+        if (is_kept || is_tangled) && command.may_hold_value(text) {
+            found.push(command.operands(text));
+        }
+    }
     found
 }
 
@@ -110,17 +115,20 @@ impl Command {
         text[self.range.clone()].split_whitespace().next().unwrap_or_default()
     }
 
-    fn may_feed(&self, text: &str, is_tangled: bool) -> bool {
-        let (command, program) = (&text[self.range.clone()], self.program(text));
-        if ["<<<", "<(", "$(", "`"].iter().any(|it| command.contains(it)) {
-            return true;
-        }
-        let effects = shell::analyse(command);
-        let unsilenced = command.replace(">&1", "").replace(">/dev/null", "");
-        let writes = unsilenced.contains('>') || !effects.writes.is_empty();
-        let assigns = program.contains('=') || listed(DECLARATIONS, program);
-        !(listed(FILE_TOOLS, program) || !effects.checks.is_empty() && !is_tangled)
-            && (is_tangled || self.is_piped || writes || assigns)
+    /// Whether it puts something in a file or a variable.
+    fn keeps(&self, text: &str) -> bool {
+        let command = &text[self.range.clone()];
+        let only_assigns = |words: Vec<String>| words.iter().all(|word| word.contains('='));
+        command.replace(">&1", "").replace(">/dev/null", "").contains('>')
+            || listed(DECLARATIONS, self.program(text))
+            || shlex::split(command).is_none_or(only_assigns)
+            || !shell::analyse(command).writes.is_empty()
+    }
+
+    fn may_hold_value(&self, text: &str) -> bool {
+        let command = &text[self.range.clone()];
+        ["<<<", "<(", "$(", "`"].iter().any(|it| command.contains(it))
+            || !listed(FILE_TOOLS, self.program(text)) && shell::analyse(command).checks.is_empty()
     }
 
     /// All but the program, the file that it writes, and the key of a setting.

@@ -16,6 +16,7 @@ fn masked(line: &str) -> String {
 fn what_cannot_feed_the_file_stays_readable() {
     for line in [
         "cp .env.example .env && npm test -- --watch=false 2>&1 | tail -5",
+        "cp .env.example .env && MODE=dev ./serve --check | head -3",
         "cd api; touch .env\npytest -k 'a or b' && echo \"all good\"",
         "cat > .env <<'EOF' && docker compose up\n# The door\nDOOR=§\nEOF\n./serve --port 80",
         "echo 'DOOR=§' >> .env && CI=1 cargo test",
@@ -45,6 +46,8 @@ fn no_way_into_the_file_shows_its_value() {
         "cat > .env <<EOF\n EOF\nls attic",
         "cat <<-\"EOF\" | tee .env\n\tDOOR=attic\n\tEOF",
         "cat a | sed s/x/attic/ | tee .env",
+        "echo attic | read word; echo $word > .env",
+        "word='an attic'; echo $word > .env",
         "word=attic; echo $word > .env",
         "export WORD=attic && envsubst < a > .env",
         "{ echo a; echo attic; } > .env",
