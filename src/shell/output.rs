@@ -56,6 +56,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "error: Script not found", "error: no library targets", "error: no tests to run",
         "make*No rule to make target", "error: could not find `Cargo.toml`",
         "error: no such command", "error: Failed to spawn", "error: unexpected argument",
+        "error: unrecognized subcommand",
         "error: no test target", "pytest: error: ", "Cannot connect to the Docker daemon",
         "Error response from daemon", "service * is not running", "no such service",
         "No test* match",

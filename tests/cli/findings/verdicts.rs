@@ -206,6 +206,8 @@ fn a_run_of_no_test_is_no_pass_and_covers_nothing() {
     assert_verdict("passed", &[("cargo test | tail -3", none)]);
     let red = fixed().run("cargo test late", "test result: FAILED. 0 passed; 1 failed", 101);
     assert_raise("last-run-failed", [red.run("cargo test late", none, 0)]);
+    let green = fixed().run("bun test", "3 pass\n0 fail", 0);
+    assert_raise("", [green.run("rtk bun test", "error: unrecognized subcommand 'bun'", 2)]);
 }
 
 #[test]
