@@ -113,6 +113,15 @@ fn last_test(selection: &Selection, language: Language) -> String {
         );
     };
     let (id, line) = (test.id, short(&selection.texts[test.line], 80));
+    let runner = selection.inline(test.runner);
+    let name = selection.texts[test.runner].head.rsplit(' ').next().unwrap_or_default();
+    let line = match test.is_by_hook {
+        true => say!(language, "a hook of {runner}", "{runner} 的钩子"),
+        false if line.ends_with("…`") && !line.contains(name) => {
+            say!(language, "{runner} in {line}", "{line} 中的 {runner}")
+        }
+        false => line,
+    };
     let verdict = Fact::Checked(test.run.kind, test.run.verdict);
     let stale = say!(if test.run.stale, language, ", before the last edit", "，早于最后一次编辑");
     say!(

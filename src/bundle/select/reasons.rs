@@ -10,6 +10,7 @@ use crate::diff::Sign;
 use crate::evidence::Evidence;
 use crate::origin::{FileOrigins, How};
 use crate::redact::TextKind::Ordinary;
+use crate::shell::listed;
 use crate::trace::{Id, Series, Statement, Texts, Trace};
 
 /// The most that are given for one file.
@@ -98,7 +99,9 @@ pub(super) fn rationale<'a>(
     let shared = |statement: &'a Statement| {
         let text = evidence.session.read(&statement.text);
         // A long statement is a report, of which only the start would be shown.
-        let words = words(&text).filter(|word| text.len() <= KEPT && in_diff.contains(word));
+        let text = if text.len() <= KEPT { text.to_lowercase() } else { String::new() };
+        let sentences = text.split('\n').flat_map(|line| line.split(". ")).map(before_look);
+        let words = sentences.flat_map(words).filter(|word| in_diff.contains(word));
         (statement, words.collect::<FxHashSet<_>>())
     };
     let statements: Vec<_> = statements.map(shared).collect();
@@ -115,6 +118,19 @@ pub(super) fn rationale<'a>(
     best.truncate(REASONS);
     best.sort_by_key(|(_, it)| it.step.order);
     best.into_iter().map(|(_, it)| (it.step.id, raw.add(&it.text, Ordinary, KEPT))).collect()
+}
+
+/// "Let me check the parser" names parts of the change, and gives no reason for it.
+fn before_look(sentence: &str) -> &str {
+    const LOOKS: &str = "check look read see find search examine inspect review verify trace run";
+    let announces_look = |&(at, opener): &(usize, &str)| {
+        let mut words = sentence[at + opener.len()..].split(' ');
+        let verb = words.find(|word| !listed("also first now just quickly", word));
+        verb.is_some_and(|verb| listed(LOOKS, verb))
+    };
+    let openers = ["let me ", "i'll ", "i’ll "].iter().flat_map(|it| sentence.match_indices(it));
+    let start = openers.filter(announces_look).map(|(at, _)| at).min();
+    &sentence[..start.unwrap_or(sentence.len())]
 }
 
 /// Those of five letters or more, without a plural's ending.

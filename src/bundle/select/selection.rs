@@ -158,6 +158,9 @@ pub(crate) struct LastTest {
     pub id: Id,
     pub line: Key,
     pub run: Run,
+    /// `pytest`, or the `git commit` whose hook ran the tests.
+    pub runner: Key,
+    pub is_by_hook: bool,
 }
 
 pub(crate) struct Changes {

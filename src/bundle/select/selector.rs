@@ -293,10 +293,13 @@ impl<'a> Selector<'a> {
     fn last_test(&mut self) -> Option<LastTest> {
         let run = self.evidence.audit.last_test?;
         let command = &self.trace.commands[run.command];
+        let check = &command.effects.checks[run.check];
         Some(LastTest {
             id: command.step.id,
             line: self.raw.add(&command.line, self.evidence.kinds_of(command).0, 4096),
             run,
+            runner: self.raw.name(check.runner.trim_end_matches(" hook")),
+            is_by_hook: check.is_by_hook(),
         })
     }
 

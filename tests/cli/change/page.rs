@@ -27,6 +27,34 @@ fn the_goal_has_what_a_reply_answers_and_then_the_earlier_words() {
 }
 
 #[test]
+fn an_earlier_reason_stands_above_the_diff_and_a_mere_look_does_not() {
+    let page = |said: &str| {
+        let inn = Inn::new();
+        let mut agent = inn.agent(1);
+        agent.prompt("Bill fairly").say(said).run("ls", "", 0).say("Here goes.");
+        agent.write("rounding.py", "def rounded(amount, currency):\n    return amount\n");
+        inn.page(&[])
+    };
+    let lead = "The agent said of this change:\n- [S1]";
+    assert_has(&page("Each currency has its amount rounded otherwise. Let me check."), lead);
+    assert_lacks(&page("Let me also check how each currency has its amount rounded."), lead);
+}
+
+#[test]
+fn the_last_test_run_names_its_runner_where_the_line_does_not_show_it() {
+    let long = format!("echo {} && pytest", "=".repeat(90));
+    for (line, wanted) in [
+        ("git commit -m 'Bill nights'", "Last test run: [C1] a hook of `git commit`: test passed."),
+        (&long, "Last test run: [C1] `pytest` in `echo ==="),
+    ] {
+        let inn = Inn::new();
+        let mut agent = inn.agent(1);
+        agent.prompt("Bill nights").edit("stay.py", WRONG, RIGHT).run(line, "4 passed in 0.10s", 0);
+        assert_has(&inn.page(&[]), wanted);
+    }
+}
+
+#[test]
 fn a_comment_that_the_prompt_points_at_stands_with_the_goal() {
     let inn = Inn::new();
     let comments = json!([{"node_id": "NOISE", "path": "stay.py", "line": 2, "user": {"login": "lint[bot]"}, "body": "The last day is billed too."}]);
