@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::case::Case;
 use super::runs::is_uncut;
-use crate::shell::{self, Axis, Check, CheckKind, Family, Filter, Window, listed, output, paths};
+use crate::shell::{self, Axis, Check, CheckKind, Family, Filter, listed, output, paths};
 use crate::trace::Command;
 
 /// How many paths and filters of one check are compared.
@@ -158,7 +158,7 @@ impl<'t> ResolvedCheck<'t> {
         if now.kind != CheckKind::Test
             || !matches!(now.family, Family::Go | Family::Any)
             || is_told_passed
-            || now.window == Window::Unknown && !now.scope.shallow
+            || now.window.is_filtered() && !now.scope.shallow
             || self.command.effects.head.is_some()
             || now.runner == before.runner && now.scope == before.scope
             || !self

@@ -7,7 +7,7 @@ use super::freshness::Freshness;
 use super::runs::{Run, Verdict};
 use super::{Finding, Rule, latest, wording};
 use crate::file_kind;
-use crate::shell::{Check, CheckKind, FileWrite, MayWrite, Window, output, paths};
+use crate::shell::{Check, CheckKind, FileWrite, MayWrite, output, paths};
 use crate::trace::{Command, Id};
 
 pub(super) fn last_run_failed(case: &Case, latest: &[Run]) -> Option<Finding> {
@@ -47,7 +47,7 @@ fn own_failures(case: &Case, runs: &[Run]) -> Vec<Run> {
         let output = case.output(command);
         let mut faulted = output::faulted_files(&output).peekable();
         let is_filtered =
-            check.window == Window::Unknown && check.echo.is_none() && command.outcome.succeeded();
+            check.window.is_filtered() && check.echo.is_none() && command.outcome.succeeded();
         match faulted.peek() {
             None => !is_filtered,
             Some(_) => faulted.any(|file| changed.contains(paths::name(file))),

@@ -224,12 +224,20 @@ impl Check {
 /// How much of a check's output the line lets through, unless a `head` cuts it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Window {
-    /// It goes to a file, or through a filter such as `grep`.
+    /// It goes through a filter that may drop a failure and keep a pass, such as `grep ok`.
+    Flattering,
+    /// It goes to a file, or through another filter.
     Unknown,
     /// So many last lines; 0 where `tail` counts otherwise.
     Tail(usize),
     #[default]
     Whole,
+}
+
+impl Window {
+    pub(crate) fn is_filtered(self) -> bool {
+        self <= Self::Unknown
+    }
 }
 
 /// The part of its folder that a check looks at. Empty for all of it.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::args::Args;
 use super::call::{Action, Notes};
 use super::flow::{self, Link};
-use super::syntax::{Join, Redirect, Stage};
+use super::syntax::{Join, Redirect, Stage, Word};
 use super::{Check, Window};
 
 /// How far from a command its status is looked for, in stages.
@@ -28,7 +29,7 @@ impl Notes {
             }
             let is_to_file = |it: &Redirect| matches!(it, Redirect::To { file, .. } if !file.text.starts_with("/dev/"));
             if stage.redirects.iter().any(is_to_file) {
-                behind = Window::Unknown;
+                behind = behind.min(Window::Unknown);
             }
             self.checks_in(span.clone()).for_each(|it| it.window = it.window.min(behind));
             behind = behind.min(let_through(stage));
@@ -63,7 +64,7 @@ impl Notes {
     /// For checks in a loop or a substitution.
     pub(super) fn mute_since(&mut self, start: usize) {
         for check in self.checks_in(start..self.actions.len()) {
-            (check.window, check.echo) = (Window::Unknown, None);
+            (check.window, check.echo) = (check.window.min(Window::Unknown), None);
         }
     }
 
@@ -86,7 +87,29 @@ fn let_through(filter: &Stage) -> Window {
             }
             _ => 0,
         }),
+        "grep" | "egrep" | "rg" if may_drop_failure(words) => Window::Flattering,
+        "sed" if words.first().is_some_and(|it| it.text == "-n") => Window::Flattering,
         _ => Window::Unknown,
+    }
+}
+
+/// Whether a `grep` with these arguments may drop the lines in which Go or cargo tell of failure.
+fn may_drop_failure(words: &[Word]) -> bool {
+    const FAILURES: &str = "--- FAIL: Test\nFAIL\t\ntest result: FAILED. 1 passed; 1 failed";
+    let args = Args::parse(words, "e m A B C regexp max-count");
+    let spelt = |text: &str| if args.has("i") { text.to_lowercase() } else { text.to_owned() };
+    let patterns = args.values("e regexp").chain(args.operands.first().copied());
+    let choices = patterns.flat_map(|it| it.text.split(['|', '(', ')']));
+    let mut choices =
+        choices.map(|it| it.trim_matches(['^', '$', '\\'])).filter(|it| !it.is_empty());
+    let failures = spelt(FAILURES);
+    match args.has("v invert-match") {
+        true => choices.any(|it| spelt(it).contains(&spelt("FAIL"))),
+        false => {
+            let keeps =
+                |it: &str| failures.contains(&spelt(it)) || spelt(it).contains(&spelt("FAIL"));
+            args.has("m max-count") || !choices.any(keeps)
+        }
     }
 }
 

@@ -32,6 +32,8 @@ pub(crate) enum Sign {
     Diagnostic,
     /// The runner is missing, or found nothing to check.
     Misfired,
+    /// A run was stopped or broke down, so what it counts as passed is not all.
+    Unfinished,
     /// A runner, or one of its targets, selected no test and did not mind.
     NoTests,
     /// A task runner says that all it ran has ended well.
@@ -61,17 +63,23 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "Error response from daemon", "service * is not running", "no such service",
         "No test* match",
     ]),
+    (Sign::Unfinished, &[
+        "KeyboardInterrupt !", "pytest.outcomes.Exit", "INTERNALERROR>", "# interrupted$",
+        "# error$",
+    ]),
     (Sign::Failed(CheckKind::Test), &[
         // pytest, Playwright, unittest
         "# failed, ", "# failed in ", "# failed$", "# passed, *# error", "# error in #",
         "# error in 0", "# errors in #", "# errors in 0", "FAILED *::", "FAILED (failures=",
-        "FAILED (errors=", "Interrupted: # error",
+        "FAILED (errors=", "FAILED (*unexpected successes=", "Interrupted: # error",
         // cargo, nextest, Go
         "test result: FAILED", "error: test failed", "error: test run failed", "test * ... FAILED",
-        "FAIL$", "FAIL\t", "FAIL: Test", "FAIL: test",
+        "error: doctest failed", "error: # target* failed", "Summary [*] #* run: *# failed",
+        "Summary [*] #* run: *# timed out",
+        "FAIL$", "FAIL\t", "FAIL: Test", "FAIL: test", "panic: test timed out",
         // Jest, Vitest, Mocha, Node, Bun, Deno
         "Tests:*# failed", "Test Suites:*# failed", "Tests *# failed", "Test Files *# failed",
-        "# failing$", "fail #$", "# fail$", "FAILED | ",
+        "# failing$", "fail #$", "# fail$", "FAILED | ", "Type Errors *# failed",
         // Errors outside any test
         "Errors  *# error", "Vitest caught # unhandled", "Unhandled error between tests",
         "# error* not a part of any test", "# example*, # error* occurred outside", "cancelled #$",
@@ -79,6 +87,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "[ERROR] Tests run:", "# test* completed, # failed", "FAILURES!", "# example*, # failure",
         "# run*, # failures", "# run*, # errors", "# *test*, # failure", "Failed! *Failed:",
         "Test summary: *failed: #", "The following tests FAILED", "#% tests passed, # tests failed",
+        "ERRORS!$", "# *test*, 0 failures, *# invalid",
     ]),
     (Sign::Passed(CheckKind::Test), &[
         "# passed in ", "# passed, * in ", "# passed$", "# passed (", "OK$", "OK (",
@@ -92,6 +101,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "error: could not compile", "error[E#", "error[E0", "Failed to compile",
         "error during build", "BUILD FAILED", "[INFO] BUILD FAILURE", "Build FAILED",
         "Compilation error in file", "ninja: build stopped", "# error* generated.",
+        "Build error occurred", "Export encountered", "error TS#",
     ]),
     (Sign::Passed(CheckKind::Build), &[
         "Compiled successfully", "built in #", "BUILD SUCCESSFUL", "[INFO] BUILD SUCCESS",
@@ -104,6 +114,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "# file* would be reformatted", "Code style issues found", "[warn] Code style issues found",
         "# file* inspected, # offense", "# issues:$", "Some errors were emitted",
         "Some warnings were emitted", "Diff in *:#:$", "Diff in * at line #:$",
+        "ESLint found too many warnings",
     ]),
     (Sign::Passed(CheckKind::Lint), &[
         "All checks passed!", "Success: no issues found", "0 errors, * warning", "0 issues.",
@@ -117,6 +128,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "error: script * exited with code #", "Exited with code #$", "task: Failed to run task",
         "ERROR  run failed", "ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL", "rake aborted!",
         "NX *Running target* failed", "nox > Session * failed", "evaluation failed :(",
+        "npm ERR! code ELIFECYCLE", "make*] Segmentation fault", "make*] Abort", "make*] Killed",
     ]),
     (Sign::TaskPassed, &[
         "Exited with code 0$", "Tasks: *# successful, # total", "NX *Successfully ran target",
@@ -127,6 +139,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
 /// Signs that may stand anywhere in a line.
 const INNER_SIGNS: &[(Sign, &str)] = &[
     (Sign::Failed(CheckKind::Build), " error TS"),
+    (Sign::Failed(CheckKind::Build), ": error CS"),
     (Sign::Misfired, ": command not found"),
     (Sign::Misfired, ": No module named pytest"),
     (Sign::Misfired, "E902 No such file"),
@@ -191,6 +204,18 @@ pub(crate) fn around_cargos_builds(output: &str) -> Option<Vec<&str>> {
     let is_cut = |line: &str| line.contains("truncated") && !line.starts_with("test ");
     let parts = Vec::from_iter(output.split(" target(s) in "));
     (parts.len() > 1 && !output.lines().any(is_cut)).then_some(parts)
+}
+
+/// Whether one of cargo's targets has begun its tests, and the output ends before their result.
+pub(crate) fn ends_within_target(output: &str) -> bool {
+    let after_start = output.rsplit_once("\nrunning ").map(|(_, rest)| rest);
+    after_start
+        .is_some_and(|rest| fits(b"# test", rest.as_bytes()) && !rest.contains("test result: "))
+}
+
+/// Whether it has results of Go or cargo, which give one for each package or target.
+pub(crate) fn sums_up_in_parts(output: &str) -> bool {
+    output.contains("ok  \t") || output.contains("test result: ")
 }
 
 /// Whether the last line that tells of tests tells of a pass.

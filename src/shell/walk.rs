@@ -21,7 +21,10 @@ pub(crate) fn analyse(line: &str) -> Effects {
     let mut effects = effects_of(parse(line, 0).as_ref());
     super::disclosure::note(line.get(..MAX_LENGTH).unwrap_or(line), &mut effects);
     if !effects.checks.is_empty() && may_silence(line) {
-        effects.checks.iter_mut().for_each(|check| check.window = Window::Unknown);
+        effects
+            .checks
+            .iter_mut()
+            .for_each(|check| check.window = check.window.min(Window::Unknown));
     }
     effects
 }

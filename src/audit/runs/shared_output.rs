@@ -81,7 +81,7 @@ impl<'c> SharedOutput<'c> {
     }
 
     fn lets_end_through(&self, check: &Check) -> bool {
-        check.window != Window::Unknown && !self.is_cut && !self.effects.condensed
+        !check.window.is_filtered() && !self.is_cut && !self.effects.condensed
     }
 
     /// The last of several targets often has no tests, so the end alone says little of a full run.
@@ -92,15 +92,31 @@ impl<'c> SharedOutput<'c> {
     }
 
     pub(super) fn verdict(&self, number: usize) -> Verdict {
-        // Python's runners sum up once. Others do so for each package or target.
-        let may_be_partial = self.is_cut && self.checks[number].family != Family::Python;
         let by_turn = self.by_pytests_turn(number).or_else(|| self.by_cargos_turn(number));
-        match by_turn.unwrap_or_else(|| self.by_signs(number)) {
+        let verdict = match by_turn.unwrap_or_else(|| self.by_signs(number)) {
             Verdict::Unknown if self.has_last_word(number) => Verdict::Passed,
-            Verdict::Passed if may_be_partial => Verdict::Unknown,
+            verdict => verdict,
+        };
+        match verdict {
+            Verdict::Passed if self.may_be_partial(&self.checks[number]) => Verdict::Unknown,
             Verdict::Failed if self.prints_logs => Verdict::Unknown,
             verdict => verdict,
         }
+    }
+
+    /// Whether a pass in the output may be that of a part of the check only.
+    fn may_be_partial(&self, check: &Check) -> bool {
+        let is_belied =
+            || [Sign::TaskFailed, Sign::Failed(CheckKind::Build)].iter().any(|&it| self.shows(it));
+        let is_partial_test = || {
+            self.shows(Sign::Unfinished)
+                || output::ends_within_target(self.output)
+                || check.window == Window::Flattering && output::sums_up_in_parts(self.output)
+        };
+        // Python's runners sum up once. Others may do so for each package or target.
+        self.is_cut && check.family != Family::Python
+            || self.has_one_builder() && is_belied()
+            || check.kind == CheckKind::Test && is_partial_test()
     }
 
     /// Several runs of pytest print one summary each, in turn.
@@ -264,6 +280,6 @@ pub(in crate::audit) fn is_uncut(window: Window, output: &str) -> bool {
     match window {
         Window::Whole => true,
         Window::Tail(lines) => output.lines().take(lines).count() + 2 < lines,
-        Window::Unknown => false,
+        Window::Unknown | Window::Flattering => false,
     }
 }

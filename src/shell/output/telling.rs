@@ -13,7 +13,7 @@ const MOST: usize = 12;
 #[rustfmt::skip]
 const COUNTS: &[(Sign, &[&str])] = &[
     (Sign::Passed(CheckKind::Test), &["# pass$", "pass #$", "Ran # test* in ", "DONE # tests in "]),
-    (Sign::Failed(CheckKind::Test), &["Summary [*] #* run: *# failed", "DONE # tests, *# failure"]),
+    (Sign::Failed(CheckKind::Test), &["DONE # tests, *# failure"]),
 ];
 
 /// How the lines start that name a failure, and how many of the next lines say where or why.

@@ -75,7 +75,7 @@ fn a_bare_go_test_covers_only_its_own_package() {
 
 #[test]
 fn a_summary_that_head_may_have_cut_is_no_pass() {
-    let output = "running 1 test\n.\ntest result: ok. 1 passed\n\nrunning 9 tests";
+    let output = "running 1 test\n.\ntest result: ok. 1 passed\n\n     Running tests/cli.rs";
     let edited_after = |line| fixed().run(line, output, 0).edit("main.rs", "1", "2");
     assert_raise("", ["cargo test | head -5", "cargo test | head -c 70"].map(edited_after));
     assert_raise("stale-verification", ["cargo test | head -n 50"].map(edited_after));

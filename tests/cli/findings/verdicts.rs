@@ -161,6 +161,62 @@ fn a_task_that_exits_0_has_failed_if_its_last_summary_says_so() {
 }
 
 #[test]
+fn a_filter_that_could_drop_a_failure_shows_no_pass() {
+    let (go, cargo) = ("ok  \tinn\t0.1s", "test result: ok. 3 passed; 0 failed");
+    assert_verdict(
+        "unknown",
+        &[
+            ("go test ./... | grep ok", go),
+            ("go test ./... 2>/dev/null | grep -v FAIL | tail", go),
+            ("make test | grep 'test result: ok'", cargo),
+            ("cargo test | grep -m1 'test result'", cargo),
+            ("cargo test | sed -n 1,8p", cargo),
+        ],
+    );
+    assert_verdict(
+        "passed",
+        &[
+            ("go test ./... | grep -E '^(ok|FAIL)'", go),
+            ("go test ./... | grep -i -e ok -e fail", go),
+            ("go test ./... | grep -v 'no test files'", go),
+            ("cargo test | grep 'warning\\|test result'", cargo),
+            ("pytest | grep ' in '", GREEN),
+        ],
+    );
+}
+
+#[test]
+fn a_pass_of_one_part_is_no_pass_of_a_run_that_broke_down() {
+    assert_verdict(
+        "failed",
+        &[
+            ("go test ./... | tail", "ok  \tinn\t0.1s\npanic: test timed out after 10m0s"),
+            ("cargo test | tail", "test result: ok. 3 passed;\nerror: doctest failed, to rerun"),
+            ("cargo nextest run | grep Summary", "Summary [ 1s] 5 tests run: 4 passed, 1 failed"),
+            ("cargo nextest run | tail -1", "Summary [ 1s] 5 tests run: 4 passed, 1 timed out"),
+            ("python -m unittest 2>&1 | tail", "FAILED (unexpected successes=1)"),
+            ("mix test | tail", "4 tests, 0 failures, 2 invalid"),
+            ("make test | tail", "3 passed in 0.1s\nmake: *** [Makefile:3: test] Killed"),
+            ("next build | tail", "✓ Compiled successfully\n> Build error occurred"),
+        ],
+    );
+    assert_verdict(
+        "unknown",
+        &[
+            ("pytest | tail", "!!!!!! KeyboardInterrupt !!!!!!\n3 passed in 0.1s"),
+            ("playwright test | tail", "  1 interrupted\n  3 passed (2s)"),
+            ("bun test | tail", " 3 pass\n 0 fail\n 1 error"),
+            ("timeout 9 cargo test | tail", "test result: ok. 3 passed;\n\nrunning 2 tests"),
+            ("tox | tail", "3 passed in 0.1s\n  evaluation failed :( (2 seconds)"),
+            (
+                "mvn test | tail",
+                "[INFO] Tests run: 4, Failures: 0, Errors: 0\n[INFO] BUILD FAILURE",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn the_quietest_pytest_has_passed_if_nothing_follows_its_dots() {
     assert_verdict("passed", &[("pytest -qq | tail -2", "..s.... [ 80%]\n..x     [100%]\n")]);
     assert_verdict("failed", &[("pytest -qq | tail -2", "..  [100%]\nFAILED test_a.py::test_b")]);
