@@ -51,6 +51,9 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "ok | 0 passed", "Summary [*] 0 tests run", "Executed 0 tests", "Tests: _0 total",
         "No tests executed", "[INFO] No tests to run", "[INFO] Tests run: 0,", "# skipped in ",
         "# skipped, # deselected", "Tests: _# skipped, # total", "Tests _# skipped (",
+        "[INFO] Tests are skipped", "No test is available in", "make: Nothing to be done for",
+        "make: * is up to date.$", "No tasks were executed", "No projects matched the filters",
+        "None of the selected packages has",
     ]),
     (Sign::Misfired, &[
         "no tests ran", "# deselected in ", "ERROR: file or directory not found", "NO TESTS RAN",
@@ -61,7 +64,12 @@ const SIGNS: &[(Sign, &[&str])] = &[
         "error: unrecognized subcommand",
         "error: no test target", "pytest: error: ", "Cannot connect to the Docker daemon",
         "Error response from daemon", "service * is not running", "no such service",
-        "No test* match",
+        "No test* match", "sh: #: *: not found$", "npm * could not determine executable",
+        "npm * Could not read package.json", "error Command * not found.$", "ERR_PNPM_NO_SCRIPT",
+        "Error: no test specified$", "error: Justfile does not contain recipe",
+        "make*No targets specified and no makefile", "go: go.mod file not found",
+        "go: cannot find main module", "error: package ID specification * did not match",
+        "error: * contain* this feature", "error: * contain* these features",
     ]),
     (Sign::Unfinished, &[
         "KeyboardInterrupt !", "pytest.outcomes.Exit", "INTERNALERROR>", "# interrupted$",

@@ -262,8 +262,30 @@ fn a_run_of_no_test_is_no_pass_and_covers_nothing() {
     assert_verdict("passed", &[("cargo test | tail -3", none)]);
     let red = fixed().run("cargo test late", "test result: FAILED. 0 passed; 1 failed", 101);
     assert_raise("last-run-failed", [red.run("cargo test late", none, 0)]);
-    let green = fixed().run("bun test", "3 pass\n0 fail", 0);
-    assert_raise("", [green.run("rtk bun test", "error: unrecognized subcommand 'bun'", 2)]);
+    assert_verdict(
+        "unknown",
+        &[
+            ("make test", "make: 'test' is up to date."),
+            ("pnpm --filter nope test", "No projects matched the filters in \"/inn\""),
+            ("turbo run test", "No tasks were executed as part of this run."),
+            ("mvn test", "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS"),
+        ],
+    );
+}
+
+#[test]
+fn a_mistyped_run_is_no_failure_of_the_work() {
+    let mistakes = [
+        ("rtk bun test", "error: unrecognized subcommand 'bun'"),
+        ("yarn test:unit", "error Command \"test:unit\" not found."),
+        ("npm test", "npm error enoent Could not read package.json: Error: ENOENT"),
+        ("go test ./...", "go: cannot find main module, but found .git/config in /inn"),
+        ("cargo test -p in", "error: package ID specification `in` did not match any packages"),
+        ("cargo test -F db", "error: the package 'inn' does not contain this feature: db"),
+    ];
+    let after_pass = |(line, error)| fixed().run(line, "", 0).run(line, error, 1);
+    assert_raise("", mistakes.map(after_pass));
+    assert_raise("last-run-failed", mistakes.map(|(line, _)| after_pass((line, "It broke"))));
 }
 
 #[test]
