@@ -226,6 +226,12 @@ pub(crate) fn sums_up_in_parts(output: &str) -> bool {
     output.contains("ok  \t") || output.contains("test result: ")
 }
 
+/// Whether it starts at Jest's or Vitest's count of tests, which leaves out a file that did not load.
+pub(crate) fn starts_below_count_of_files(output: &str) -> bool {
+    let tail = plain_tail(output);
+    ["Tests:", "Tests  "].iter().any(|start| tail.trim_start().starts_with(start))
+}
+
 /// Whether the last line that tells of tests tells of a pass.
 pub(crate) fn last_test_result(output: &str) -> Option<bool> {
     plain_tail(output).lines().rev().find_map(|line| match leading_signs(line).next()? {

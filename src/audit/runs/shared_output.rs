@@ -112,6 +112,8 @@ impl<'c> SharedOutput<'c> {
             self.shows(Sign::Unfinished)
                 || output::ends_within_target(self.output)
                 || check.window == Window::Flattering && output::sums_up_in_parts(self.output)
+                || matches!(check.window, Window::Flattering | Window::Tail(_))
+                    && output::starts_below_count_of_files(self.output)
         };
         // Python's runners sum up once. Others may do so for each package or target.
         self.is_cut && check.family != Family::Python

@@ -163,6 +163,7 @@ fn a_task_that_exits_0_has_failed_if_its_last_summary_says_so() {
 #[test]
 fn a_filter_that_could_drop_a_failure_shows_no_pass() {
     let (go, cargo) = ("ok  \tinn\t0.1s", "test result: ok. 3 passed; 0 failed");
+    let jest = "Tests:       3 passed, 3 total";
     assert_verdict(
         "unknown",
         &[
@@ -171,6 +172,8 @@ fn a_filter_that_could_drop_a_failure_shows_no_pass() {
             ("make test | grep 'test result: ok'", cargo),
             ("cargo test | grep -m1 'test result'", cargo),
             ("cargo test | sed -n 1,8p", cargo),
+            ("npx jest 2>&1 | grep Tests:", jest),
+            ("npx jest 2>&1 | tail -2", &format!("{jest}\nTime: 1 s")),
         ],
     );
     assert_verdict(
@@ -181,6 +184,8 @@ fn a_filter_that_could_drop_a_failure_shows_no_pass() {
             ("go test ./... | grep -v 'no test files'", go),
             ("cargo test | grep 'warning\\|test result'", cargo),
             ("pytest | grep ' in '", GREEN),
+            ("npx jest 2>&1 | grep -E 'FAIL|Tests:'", jest),
+            ("npx jest 2>&1 | tail -2", &format!("Test Suites: 1 passed, 1 total\n{jest}")),
         ],
     );
 }
