@@ -144,6 +144,7 @@ impl<'c> SharedOutput<'c> {
             && (compiles(check) && is_whole(check)
                 || check.task.is_some() && earlier.iter().any(compiles))
             && earlier.iter().all(is_link)
+            && (!check.standing.masked || number + 1 == self.checks.len())
             && self.effects.could_test == CouldTest::No
             && !self.effects.condensed;
         let parts = is_told_apart.then(|| output::around_cargos_builds(self.output))??;

@@ -120,6 +120,9 @@ fn no_cargo_command_passes_by_the_words_of_another() {
         ("./prepare && cargo test && cargo clippy", broken, 101, "lint unknown"),
         ("cargo test && cargo clippy", cut, 101, "lint unknown"),
     ]);
+    let (sandbox, output) = (Sandbox::new(), format!("error: could not compile `bar`\n{green}"));
+    let log = fixed().run("cargo check -p bar; cargo test", &output, 0).save(&sandbox, "log.jsonl");
+    assert_has(&sandbox.run(&[&log, "--out", "-"]).stdout, "exit 0 · build failed");
 }
 
 #[test]
