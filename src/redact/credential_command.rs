@@ -127,8 +127,11 @@ impl Command {
 
     fn may_hold_value(&self, text: &str) -> bool {
         let command = &text[self.range.clone()];
+        // Quotes may hold a script of its own.
+        let is_check =
+            || !command.contains(['\'', '"']) && !shell::analyse(command).checks.is_empty();
         ["<<<", "<(", "$(", "`"].iter().any(|it| command.contains(it))
-            || !listed(FILE_TOOLS, self.program(text)) && shell::analyse(command).checks.is_empty()
+            || !listed(FILE_TOOLS, self.program(text)) && !is_check()
     }
 
     /// All but the program, the file that it writes, and the key of a setting.

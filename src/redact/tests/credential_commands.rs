@@ -56,6 +56,7 @@ fn no_way_into_the_file_shows_its_value() {
         "keep() { echo $1 > .env; }; keep attic",
         "exec > .env; echo attic",
         "sh -c 'sed -i s/a/attic/ .env'",
+        "sh -c 'echo attic > .env && pytest'",
         "echo \"$(echo \"a; attic\")\" > .env",
         "cat a > .env & echo attic >> .env",
         "cat a && pytest & echo attic >> .env",
