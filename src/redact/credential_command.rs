@@ -8,7 +8,7 @@ use super::cursor::Cursor;
 use super::rules::{SECRET, VALUE};
 use super::spans::Span;
 use super::{credential_file, listing};
-use crate::shell::{self, listed};
+use crate::shell::{self, Lifted, listed};
 
 /// Programs whose arguments are no contents of a file.
 const FILE_TOOLS: &str = "cd cp mv ln rm touch chmod mkdir mktemp ls cat tee head tail source .";
@@ -46,66 +46,49 @@ struct Command {
 
 impl Line {
     fn split(text: &str) -> Self {
-        let (mut line, mut cursor) = (Self::default(), Cursor::new(text, 0));
-        let mut terminators = Vec::new();
+        let lifted = Lifted::from(text);
+        let outline = String::from_utf8_lossy(&lifted.text);
+        let (mut line, mut cursor) = (Self::default(), Cursor::new(&outline, 0));
+        let bodies = Vec::from_iter(lifted.bodies());
+        line.contents.extend(bodies.iter().flat_map(|body| listing::lines(text, body.clone())));
         while cursor.peek().is_some() {
             cursor.skip_spaces();
             let start = cursor.at;
             if cursor.sees("#") {
                 cursor.skip(|byte| byte != b'\n');
-                line.contents.push(start..cursor.at);
+                // The outline has a comment in place of each body.
+                if bodies.binary_search_by_key(&start, |body| body.start).is_err() {
+                    line.contents.push(start..cursor.at);
+                }
             } else {
-                line.pass_command(&mut cursor, &mut terminators);
-                let range = start..start + text[start..cursor.at].trim_end().len();
+                line.pass_command(&mut cursor);
+                let range =
+                    start..start + text[start..text.ceil_char_boundary(cursor.at)].trim_end().len();
                 let is_piped = cursor.sees("|") && !cursor.sees("||");
                 line.commands.push(Command { range, is_piped });
             }
-            if cursor.eat("\n") {
-                terminators.drain(..).for_each(|end| line.pass_document(text, &mut cursor, end));
-            } else {
-                cursor.eat_any(&["&&", "||", "|&", "|", ";", "&"]);
-            }
+            cursor.eat_any(&["\n", "&&", "||", "|&", "|", ";", "&"]);
         }
         line
     }
 
-    fn pass_command<'t>(&mut self, cursor: &mut Cursor<'t>, terminators: &mut Vec<&'t str>) {
+    fn pass_command(&mut self, cursor: &mut Cursor) {
         let mut quote = None;
-        while let Some(char) = cursor.rest().chars().next() {
-            match (quote, char) {
-                (None | Some('"'), '\\') => {
-                    cursor.at += cursor.rest()[1..].chars().next().map_or(0, char::len_utf8);
-                }
-                (None, '\'' | '"') => quote = Some(char),
-                (Some(open), _) if char == open => quote = None,
-                (None | Some('"'), '`') | (None, '(' | '{') => self.has_groups = true,
-                (None | Some('"'), '$') if cursor.sees("$(") || cursor.sees("$'") => {
+        while let Some(byte) = cursor.peek() {
+            match (quote, byte) {
+                (None | Some(b'"'), b'\\') if cursor.rest().len() > 1 => cursor.at += 1,
+                (None, b'\'' | b'"') => quote = Some(byte),
+                (Some(open), _) if byte == open => quote = None,
+                (None | Some(b'"'), b'`') | (None, b'(' | b'{') => self.has_groups = true,
+                (None | Some(b'"'), b'$') if cursor.sees("$(") || cursor.sees("$'") => {
                     self.has_groups = true;
                 }
-                (None, '\n' | ';' | '|') => return,
-                (None, ' ') if cursor.sees(" #") => return,
-                (None, '&' | '>') if cursor.eat_any(&[">&", "&>", ">|"]) => continue,
-                (None, '&') => return,
-                (None, '<') if cursor.eat("<<<") => continue,
-                (None, '<') if cursor.eat_any(&["<<-", "<<"]) => {
-                    cursor.skip_spaces();
-                    let word = cursor.take(|byte| !b" \t\n;|&<>()".contains(&byte));
-                    terminators.push(word.trim_matches(['\'', '"', '\\']));
-                    continue;
-                }
+                (None, b' ') if cursor.sees(" #") => return,
+                (None, b'&' | b'>') if cursor.eat_any(&[">&", "&>", ">|"]) => continue,
+                (None, b'\n' | b';' | b'|' | b'&') => return,
                 _ => {}
             }
-            cursor.at += char.len_utf8();
-        }
-    }
-
-    fn pass_document(&mut self, text: &str, cursor: &mut Cursor, terminator: &str) {
-        for line in listing::lines(text, cursor.at..text.len()) {
-            cursor.at = text.len().min(line.end + 1);
-            if text[line.clone()].trim_start_matches('\t') == terminator {
-                return;
-            }
-            self.contents.push(line);
+            cursor.at += 1;
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-pub(super) struct Lifted {
+pub(crate) struct Lifted {
     /// The line at the same offsets, with `<xxxx` for each `<<EOF` and a comment for each body.
     /// It is ASCII, since the grammar's scanner hands code points to C's `isdigit`.
     pub text: Vec<u8>,
@@ -28,13 +28,18 @@ struct Opener {
 }
 
 impl Lifted {
-    pub(super) fn from(line: &str) -> Self {
+    pub(crate) fn from(line: &str) -> Self {
         let text = line.bytes().map(|byte| if byte.is_ascii() { byte } else { b'x' }).collect();
         let mut lifted = Self { text, bodies: Vec::new() };
         if line.contains("<<") {
             lifted.scan(line.as_bytes());
         }
         lifted
+    }
+
+    /// In order.
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = Range<usize>> {
+        self.bodies.iter().map(|(_, body, _)| body.clone())
     }
 
     pub(super) fn body_of(&self, operator: usize) -> Option<(Range<usize>, bool)> {

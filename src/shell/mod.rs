@@ -39,4 +39,5 @@ mod wrappers;
 
 pub(crate) use args::listed;
 pub(crate) use effects::*;
+pub(crate) use heredoc::Lifted;
 pub(crate) use walk::analyse;

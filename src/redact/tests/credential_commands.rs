@@ -44,6 +44,8 @@ fn no_way_into_the_file_shows_its_value() {
         "cp \"$(make-file attic)\" .env",
         "cat <<A <<B > .env\nX=1\nA\nls attic\nB",
         "cat > .env <<EOF\n EOF\nls attic",
+        "cat > .env <<EOF\n\tEOF\nls attic",
+        "cat > .env <<'THE END'\nTHE\nls attic\nTHE END",
         "cat <<-\"EOF\" | tee .env\n\tDOOR=attic\n\tEOF",
         "cat a | sed s/x/attic/ | tee .env",
         "echo attic | read word; echo $word > .env",
@@ -78,7 +80,13 @@ proptest! {
     }
 
     #[test]
-    fn any_line_can_be_masked(line in r#"(echo |[ ;|&<>#"'\\\né=$(a]|<<|EOF){0,16}"#) {
+    fn no_here_document_shows_a_value(body in r#"(DOOR=attic\n|\tEOF\n|é|"|'|\$\(|\)|\n){0,8}"#) {
+        let line = format!("cat > .env <<EOF\n{body}\nDOOR=attic\nEOF\nls");
+        prop_assert!(!masked(&line).contains("attic"), "{}", masked(&line));
+    }
+
+    #[test]
+    fn any_line_can_be_masked(line in r#"(echo |[ ;|&<>#"'\\\né=$()a]|<<|EOF){0,16}"#) {
         masked(&line);
     }
 }
