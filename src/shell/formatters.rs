@@ -2,6 +2,7 @@
 
 use super::args::Arg;
 use super::call::Call;
+use super::switches::has_any;
 use super::syntax::Word;
 use super::{Aim, Family, listed, paths};
 
@@ -17,7 +18,7 @@ const SWITCHES: &str = "-- -q --quiet -v -r -a -A --cache --unsafe-fixes --autoc
 
 /// Whether a known formatter writes, given these arguments.
 pub(super) fn writes(name: &str, words: &[Word]) -> bool {
-    !listed(PRINTS_BY_DEFAULT, name) || words.iter().any(|word| listed(WRITING, &word.text))
+    !listed(PRINTS_BY_DEFAULT, name) || has_any(words, WRITING)
 }
 
 impl Call<'_> {
@@ -39,7 +40,7 @@ impl Call<'_> {
 
     /// An unfamiliar program may say that it formats: `markdownlint --fix`, `terraform fmt`.
     pub(super) fn may_rewrite(&mut self, name: &str, words: &[Word]) {
-        let has = |options| words.iter().any(|word| listed(options, &word.text));
+        let has = |options| has_any(words, options);
         match words {
             _ if has("--check -check --diff --dry-run") => {}
             [first, rest @ ..] if listed("fmt format", &first.text) => {

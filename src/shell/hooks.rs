@@ -19,9 +19,7 @@ impl Effects {
         let end = ["\ncommit ", "\ndiff --git "].iter().filter_map(|it| output.find(it)).min();
         let signs = output::signs(&output[..end.unwrap_or(output.len())]);
         let shows = |kind: &CheckKind| {
-            signs.contains(&Sign::Passed(*kind))
-                || signs.contains(&Sign::Failed(*kind))
-                || *kind != CheckKind::Test && signs.contains(&Sign::Built)
+            signs.iter().any(|&sign| sign.may_be_pass_of(*kind) || sign == Sign::Failed(*kind))
         };
         let check = |kind| Check {
             kind,

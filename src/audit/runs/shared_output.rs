@@ -153,8 +153,10 @@ impl<'c> SharedOutput<'c> {
             let last = output::signs(parts.get(turn..)?.last()?);
             return last.contains(&Sign::Failed(CheckKind::Build)).then_some(Verdict::Failed);
         };
+        if check.kind != CheckKind::Test {
+            return Some(Verdict::Passed);
+        }
         match output::signs(after_build) {
-            _ if check.kind != CheckKind::Test => Some(Verdict::Passed),
             signs if signs.contains(&Sign::Failed(CheckKind::Test)) => Some(Verdict::Failed),
             signs => signs.contains(&Sign::Passed(CheckKind::Test)).then_some(Verdict::Passed),
         }
@@ -164,19 +166,16 @@ impl<'c> SharedOutput<'c> {
     fn has_last_word(&self, number: usize) -> bool {
         let check = &self.checks[number];
         let last = self.output.trim_end().rsplit('\n').next().unwrap_or_default();
-        let is_pass = |sign: &Sign| match *sign {
-            Sign::Built => check.kind != CheckKind::Test,
-            sign => sign == Sign::Passed(check.kind),
-        };
+        let is_pass = |sign: &Sign| sign.may_be_pass_of(check.kind);
         // Only after mise's total does nothing more come, so it needs no exit status.
-        let has_closed = match check.runner.starts_with("mise ") && output::is_timed_by_mise(last) {
+        let has_closed = || match is_timed_by_mise(check, last) {
             true => self.outcome == Outcome::Unknown || self.outcome.succeeded(),
             false => self.outcome.succeeded() && output::signs(last).iter().any(is_pass),
         };
         number + 1 == self.checks.len()
-            && has_closed
             && check.standing.reach != Reach::Maybe
             && self.lets_end_through(check)
+            && has_closed()
             && !self.shows_failure()
     }
 
@@ -259,8 +258,6 @@ impl<'c> SharedOutput<'c> {
 
     /// For a check without a summary: its task runner says so, or it had no complaint.
     fn ended_well(&self, check: &Check) -> bool {
-        let is_by_mise =
-            || check.runner.starts_with("mise ") && output::is_timed_by_mise(self.output);
         let is_content = match check.kind {
             CheckKind::Test => {
                 self.shows(Sign::NoTests) || output::ends_with_clean_dots(self.output)
@@ -269,8 +266,12 @@ impl<'c> SharedOutput<'c> {
         };
         self.has_end(check)
             && !self.shows_failure()
-            && (is_content || self.shows(Sign::TaskPassed) || is_by_mise())
+            && (is_content || self.shows(Sign::TaskPassed) || is_timed_by_mise(check, self.output))
     }
+}
+
+fn is_timed_by_mise(check: &Check, text: &str) -> bool {
+    check.runner.starts_with("mise ") && output::is_timed_by_mise(text)
 }
 
 fn compiles(check: &Check) -> bool {

@@ -22,6 +22,12 @@ pub(crate) enum Sign {
     TaskPassed,
 }
 
+impl Sign {
+    pub(crate) fn may_be_pass_of(self, kind: CheckKind) -> bool {
+        self == Self::Passed(kind) || self == Self::Built && kind != CheckKind::Test
+    }
+}
+
 /// How lines start, once colours and leading punctuation are gone. `#` is a number other than 0,
 /// `*` is any text, `_` after a space is any more spaces, and `$` is the end of the line.
 #[rustfmt::skip]
